@@ -1,4 +1,4 @@
-"""The one error that means "your input, not our bug"."""
+"""The errors that are not our bugs."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,22 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Input that is wrong or ambiguous. The message gives the place, the cause and the cure."""
+
+
+class FieldError(InputError):
+    """Wrong input with a place in a request, such as `(3, "rating")`."""
+
+    def __init__(self, message: str, *place: str | int) -> None:
+        super().__init__(message)
+        self.place = place
+
+
+class ConflictError(FieldError):
+    """Input that contradicts what is stored."""
+
+
+class UnavailableError(RuntimeError):
+    """The database or the model cannot be used just now. Nothing was acknowledged."""
 
 
 def not_one_of(what: str, given: object, choices: Iterable[str]) -> InputError:

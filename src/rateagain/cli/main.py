@@ -9,10 +9,21 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from rateagain import __version__
-from rateagain.cli import ask, catalog, engine, interview_study, repeats, studies, topics_study
+from rateagain.cli import (
+    ask,
+    catalog,
+    demo,
+    engine,
+    interview_study,
+    repeats,
+    serve,
+    store,
+    studies,
+    topics_study,
+)
 from rateagain.cli.options import with_option_groups
 from rateagain.cli.terminal import reporting, say
-from rateagain.errors import InputError
+from rateagain.errors import InputError, UnavailableError
 
 _BAD_INPUT = 2
 _INTERRUPTED = 128 + signal.SIGINT
@@ -57,8 +68,8 @@ def _ending_cleanly(run: Any) -> None:
         _stop_now(_INTERRUPTED)
     except BrokenPipeError:
         _stop_now(_PIPE_CLOSED)
-    except (MemoryError, OSError) as error:
-        say(f"Error: {str(error) or 'out of memory'}.")
+    except (MemoryError, OSError, UnavailableError) as error:
+        say(f"Error: {str(error).removesuffix('.') or 'out of memory'}.")
         raise typer.Exit(1) from None
     finally:
         sys.unraisablehook = report
@@ -70,8 +81,10 @@ def _stop_now(status: int) -> NoReturn:
 
 
 _command: Callable[..., None]
-for _command in (*engine.COMMANDS, *ask.COMMANDS, *catalog.COMMANDS, *repeats.COMMANDS):
-    app.command()(with_option_groups(_command, around=_ending_cleanly))
+for _module in engine, ask, catalog, repeats, store, serve, demo:
+    for _command in _module.COMMANDS:
+        _name = _command.__name__.removesuffix("_")  # `import` is a keyword.
+        app.command(_name)(with_option_groups(_command, around=_ending_cleanly))
 
 _studies = typer.Typer(no_args_is_help=True, help="Run experiments on your own ratings.")
 app.add_typer(_studies, name="study")

@@ -1,0 +1,3 @@
+"""The command that shows the portal with no files."""
+
+COMMANDS = ()

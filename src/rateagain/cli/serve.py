@@ -1,0 +1,3 @@
+"""The commands that run the service."""
+
+COMMANDS = ()

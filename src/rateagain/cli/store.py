@@ -1,0 +1,3 @@
+"""The commands that fill and empty a database."""
+
+COMMANDS = ()

@@ -1,0 +1,1 @@
+"""A generated collection with simulated visitors."""

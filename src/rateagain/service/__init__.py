@@ -1,0 +1,1 @@
+"""The live system: the store, the current model and its refits."""

@@ -1,0 +1,1 @@
+"""The database: a log of answers, the catalogue and the saved model."""
