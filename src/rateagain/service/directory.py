@@ -1,0 +1,135 @@
+"""Looking things up in a catalogue: by id, by topic, by property and by words."""
+
+from collections.abc import Iterable, Mapping
+from threading import RLock
+from typing import NamedTuple
+
+import numpy as np
+
+from rateagain.data.arrays import Ints
+from rateagain.data.catalog import Catalog
+from rateagain.service.directory_index import Index, members
+from rateagain.service.directory_search import Finder
+
+_SAMPLE = 3000
+"""Of a larger topic's works, this many say what it is related to."""
+_BEYOND_CHANCE = 2.0
+"""In standard deviations of the number of works that two unrelated topics share."""
+_NONE = np.zeros(0, np.int32)
+
+
+class Concept(NamedTuple):
+    id: str
+    kind: str
+    label: str
+    property: str | None
+    picture: str | None
+    link: str | None
+    description: str | None
+    items: int
+    """A topic's number of works, with those of its narrower topics. 0 for an item."""
+
+
+class Page(NamedTuple):
+    concepts: list[Concept]
+    total: int
+
+
+class Directory:
+    """Immutable and safe for threads. An unknown id has no topics, works or relatives.
+
+    Lists put the more popular first. A topic's popularity includes that of its works.
+    """
+
+    def __init__(self, catalog: Catalog, popularity: Mapping[str, float] | None = None) -> None:
+        self._catalog, self._popularity = catalog, popularity or {}
+        self._building = RLock()
+        self._built_index: Index | None = None
+        self._built_finder: Finder | None = None
+
+    def warm(self) -> None:
+        """Build the indexes now, so that no visitor waits for them."""
+        self._finder()
+
+    def get(self, id: str) -> Concept | None:
+        return next(iter(self.many([id])), None)
+
+    def many(self, ids: Iterable[str]) -> list[Concept]:
+        """In the order given, without unknown ids."""
+        rows = self._index().rows
+        return self._concepts(np.array([rows[id] for id in ids if id in rows], np.int32))
+
+    def topics_of(self, item_id: str) -> list[tuple[str, Concept]]:
+        """An item's own topics, each with the property that links it, by property."""
+        index = self._index()
+        row = index.rows.get(item_id)
+        links = [] if row is None or index.is_topic[row] else index.links_of(row)
+        topics = self.many(topic for _, topic in links)
+        return [(name, topic) for (name, _), topic in zip(links, topics, strict=True)]
+
+    def broader(self, id: str) -> list[Concept]:
+        return self._concepts(self._members(self._index().parents, id))
+
+    def narrower(self, id: str, n: int | None = None) -> list[Concept]:
+        return self._concepts(self._members(self._index().children, id)[:n])
+
+    def related(self, id: str, n: int = 12) -> list[Concept]:
+        """Topics that share more works with this one than chance would, the closest first."""
+        index = self._index()
+        works, total = self._members(index.works, id), len(index.items)
+        works = works[:: 1 + len(works) // _SAMPLE]
+        if len(works) in (0, total):
+            return []
+        shared = np.bincount(index.topics[works].indices, minlength=len(index.sizes))
+        shared[index.rows[id]] = 0
+        for relatives in index.ancestors, index.descendants:
+            shared[self._members(relatives, id)] = 0
+        others = np.flatnonzero((shared >= min(2, len(works))) & (index.sizes < total))
+        share = index.sizes[others] / total
+        variance = len(works) * share * (1 - share) * (total - len(works)) / (total - 1)
+        surprise = (shared[others] - len(works) * share) / np.sqrt(variance)
+        best = np.argsort(-surprise, kind="stable")[: max(n, 0)]
+        return self._concepts(others[best[surprise[best] >= _BEYOND_CHANCE]])
+
+    def items(self, topic: str | None = None, offset: int = 0, limit: int = 24) -> Page:
+        index = self._index()
+        rows = index.items if topic is None else self._members(index.works, topic)
+        return self._page(rows, offset, limit)
+
+    def topics(self, property: str | None = None, offset: int = 0, limit: int = 100) -> Page:
+        return self._page(self._index().by_property.get(property, _NONE), offset, limit)
+
+    def properties(self) -> list[tuple[str, int]]:
+        """Each property and its number of topics, by name."""
+        groups = self._index().by_property
+        return sorted((name, len(rows)) for name, rows in groups.items() if name is not None)
+
+    def search(self, text: str, kind: str | None = None, offset: int = 0, limit: int = 24) -> Page:
+        """What has this id, or every word in its label or, for an item, in its topics' labels."""
+        rows = self._finder().find(text)
+        if kind is not None:
+            rows = rows[self._index().is_topic[rows] == (kind == "topic")]
+        return self._page(rows, offset, limit)
+
+    def _members(self, matrix: object, id: str) -> Ints:
+        row = self._index().rows.get(id)
+        return _NONE if row is None else members(matrix, row)
+
+    def _page(self, rows: Ints, offset: int, limit: int) -> Page:
+        return Page(self._concepts(rows[max(offset, 0) :][: max(limit, 0)]), len(rows))
+
+    def _concepts(self, rows: Ints) -> list[Concept]:
+        concepts = self._index().concepts
+        return [Concept(*concepts.row(row)) for row in rows.tolist()]
+
+    def _index(self) -> Index:
+        if self._built_index is None:
+            with self._building:
+                self._built_index = self._built_index or Index(self._catalog, self._popularity)
+        return self._built_index
+
+    def _finder(self) -> Finder:
+        if self._built_finder is None:
+            with self._building:
+                self._built_finder = self._built_finder or Finder(self._index())
+        return self._built_finder
