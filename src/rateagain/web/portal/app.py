@@ -1,0 +1,21 @@
+"""The portal as one application."""
+
+from fastapi import FastAPI
+from starlette.types import ASGIApp
+
+from rateagain.service.service import Service
+from rateagain.store.keys import Keys
+from rateagain.web.portal import pictures
+from rateagain.web.portal.error_pages import add_error_pages
+from rateagain.web.portal.guards import SafeHeaders
+from rateagain.web.portal.portal import Portal
+from rateagain.web.portal.site import Site
+
+
+def create_portal(service: Service, keys: Keys, site: Site) -> ASGIApp:
+    portal = Portal(service, keys, site)
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    add_error_pages(app, portal)
+    app.include_router(portal.assets.router())
+    app.include_router(pictures.router(site.images))
+    return SafeHeaders(app)
