@@ -56,3 +56,9 @@ class Catalog:
     @property
     def summary(self) -> str:
         return f"{len(self.items):,} items, {len(self.topics):,} topics, {len(self.links):,} links"
+
+
+EMPTY_CATALOG = Catalog(
+    pl.DataFrame(schema=dict.fromkeys(CONCEPT_COLUMNS, pl.String)),
+    pl.DataFrame(schema=dict.fromkeys(LINK_COLUMNS, pl.String)),
+)

@@ -87,6 +87,9 @@ class Vocabulary:
         """`numbers` for a few ids, in a time that does not grow with the vocabulary."""
         return np.array([self._index.get(text, ABSENT) for text in ids], dtype=np.int32)
 
+    def lacking(self, ids: Iterable[str]) -> list[str]:
+        return [text for text in ids if text not in self._index]
+
     def take(self, numbers: Ints) -> pl.Series:
         return picked(self.ids, numbers)
 

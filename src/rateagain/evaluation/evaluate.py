@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rateagain.data.catalog import Catalog
+from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.errors import InputError
 from rateagain.evaluation.metrics import Figures, liked_pairs, list_metrics, rating_metrics
@@ -91,6 +93,13 @@ def evaluate(
     return figures.select(
         "model", "rmse", pl.lit(barrier).alias("barrier"), pl.exclude("model", "rmse")
     )
+
+
+def held_out_error(ratings: Ratings, catalog: Catalog | None, **recipe: Any) -> float:
+    """The RMSE of `fit` with these keywords on a random tenth, without the lists' metrics."""
+    train, test = split_ratings(ratings)
+    predicted = fit(train, catalog, **recipe).predict(test.to_frame().select("user", "item"))
+    return float(np.sqrt(np.mean((predicted["prediction"].to_numpy() - test.value) ** 2)))
 
 
 def score(recommender: Recommender, sets: Split, n: int) -> Figures:

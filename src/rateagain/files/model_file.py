@@ -3,13 +3,14 @@
 import json
 import os
 import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import load, save, save_file
 
 from rateagain.errors import InputError
 from rateagain.files.atomic import replacing
@@ -18,6 +19,8 @@ FORMAT_VERSION = 1
 
 _MARK = b'{"__metadata__":{"rateagain":'
 _LENGTH_BYTES = 8
+_Parts: TypeAlias = tuple[dict[str, NDArray[Any]], dict[str, str]]
+"""The arrays and the metadata of a safetensors file."""
 
 
 class Contents(NamedTuple):
@@ -39,12 +42,10 @@ def is_model_file(path: str | os.PathLike[str]) -> bool:
 
 
 def write_model_file(path: str | os.PathLike[str], contents: Contents) -> None:
-    arrays = {name: np.ascontiguousarray(array) for name, array in contents.arrays.items()}
-    checksum = _checksum(Contents(arrays, contents.facts))
-    note = {"format": FORMAT_VERSION, "checksum": checksum, "facts": contents.facts}
+    arrays, metadata = _sealed(contents)
     try:
         with replacing(path) as temporary:
-            save_file(arrays, temporary, metadata={"rateagain": json.dumps(note)})
+            save_file(arrays, temporary, metadata)
     except (OSError, SafetensorError) as error:
         raise InputError(f"Cannot write {path}: {error}. Choose another place.") from error
 
@@ -60,14 +61,40 @@ def read_model_file(path: str | os.PathLike[str]) -> Contents:
             f"{path}: not a rateagain model, or a truncated one. "
             "Make one with `rateagain fit RATINGS -o MODEL`."
         )
-    try:
+
+    def parts() -> _Parts:
         with safe_open(file, "numpy") as opened:
-            note = json.loads(opened.metadata()["rateagain"])
-            is_newer = note["format"] > FORMAT_VERSION
-            names = [] if is_newer else opened.keys()
-            contents = Contents(
-                {name: opened.get_tensor(name) for name in names}, note.get("facts")
-            )
+            names = opened.keys()
+            return {name: opened.get_tensor(name) for name in names}, opened.metadata()
+
+    return _unsealed(parts, path)
+
+
+def as_bytes(contents: Contents) -> bytes:
+    """What `write_model_file` would write."""
+    return save(*_sealed(contents))
+
+
+def from_bytes(content: bytes, name: str) -> Contents:
+    def parts() -> _Parts:
+        end = _LENGTH_BYTES + int.from_bytes(content[:_LENGTH_BYTES], "little")
+        return load(content), json.loads(content[_LENGTH_BYTES:end])["__metadata__"]
+
+    return _unsealed(parts, name)
+
+
+def _sealed(contents: Contents) -> _Parts:
+    arrays = {name: np.ascontiguousarray(array) for name, array in contents.arrays.items()}
+    checksum = _checksum(Contents(arrays, contents.facts))
+    note = {"format": FORMAT_VERSION, "checksum": checksum, "facts": contents.facts}
+    return arrays, {"rateagain": json.dumps(note)}
+
+
+def _unsealed(read: Callable[[], _Parts], path: str | os.PathLike[str]) -> Contents:
+    try:
+        arrays, metadata = read()
+        note = json.loads(metadata["rateagain"])
+        is_newer, contents = note["format"] > FORMAT_VERSION, Contents(arrays, note.get("facts"))
         is_whole = is_newer or note["checksum"] == _checksum(contents)
     except (SafetensorError, ValueError, KeyError, TypeError) as error:
         raise damaged(path) from error

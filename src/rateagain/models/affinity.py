@@ -132,17 +132,29 @@ class Affinity:
         chance = _CHANCE_TIES / np.sqrt(np.count_nonzero(training.by_user.counts) or 1)
         links = training.companions.item[:, :_LINKS].copy()
         ties = np.maximum(training.companions.tie[:, :_LINKS] - chance, 0)
+        # A few ratings in a large collection say little about what people come across.
+        say = counts.sum() / expected_counts(training).sum() * interest_of(training.concepts)
+        decoder = vectors * trust / (weight * (1 - own_share)) * say[:, None]
+        link_weights = (_LINK_WEIGHT * ties * say[links]).astype(np.float32)
+        return cls._with_catalog(training, aligned(vectors * weight), decoder, links, link_weights)
+
+    def relinked(self, training: Training) -> Self:
+        """For the same ratings and another catalogue."""
+        learnt = self.encoder, self.decoder.copy(), self.links, self.link_weights
+        return self._with_catalog(training, *learnt)
+
+    @classmethod
+    def _with_catalog(
+        cls, training: Training, encoder: Floats, decoder: Floats, links: Ints, link_weights: Floats
+    ) -> Self:
         expected = expected_counts(training)
         popularity, interest = expected / expected.sum(), interest_of(training.concepts)
-        decoder = with_new_items(vectors * trust / (weight * (1 - own_share)), training, expected)
-        # A few ratings in a large collection say little about what people come across.
-        say = counts.sum() / expected.sum() * interest
         return cls(
-            encoder=aligned(vectors * weight),
-            decoder=aligned(decoder * say[:, None]),
+            encoder=encoder,
+            decoder=aligned(with_new_items(decoder, training, expected)),
             popularity=popularity.astype(np.float32),
             links=links,
-            link_weights=(_LINK_WEIGHT * ties * say[links]).astype(np.float32),
+            link_weights=link_weights,
             floor=(_FLOOR * popularity * interest).astype(np.float32),
             themes=training.themes,
             arrivals=arrivals_of(training, popularity, interest),

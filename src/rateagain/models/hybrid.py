@@ -1,11 +1,11 @@
 """User kNN where it has the neighbours, and content where it has not."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from rateagain.data.arrays import Floats, Ints
+from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.models.content.model import Content
 from rateagain.models.content.settings import ContentSettings
 from rateagain.models.histories import Histories
@@ -63,3 +63,9 @@ class Hybrid(Model):
 
     def likeness(self, item: int) -> Floats:
         return self.content.likeness(item)
+
+    def relinked(self, training: Training, is_changed: Mask) -> Self:
+        return replace(self, content=self.content.relinked(training, is_changed))
+
+    def keeping_users(self, is_kept: Mask) -> Self:
+        return replace(self, knn=self.knn.keeping_users(is_kept))

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
-from rateagain.data.arrays import Floats, Ints
+from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.models.histories import Histories
+from rateagain.models.resizing import with_users
 from rateagain.models.training import Training
 
 NORMAL_REACH = 1.2815516
@@ -66,3 +67,11 @@ class Model(ABC):
     def likeness(self, item: int) -> Floats | None:
         """How far people's ratings of each item go with those of `item`, from -1 to 1, if known."""
         return None
+
+    def relinked(self, training: Training, is_changed: Mask) -> Self:
+        """For the same ratings and another catalogue, where some concepts have other topics."""
+        return self
+
+    def keeping_users(self, is_kept: Mask) -> Self:
+        """With nothing left of the others' histories, and the kept ones renumbered."""
+        return with_users(self, is_kept)

@@ -29,6 +29,8 @@ class Collection:
     ratings: Ratings
     """Its `items` hold the catalogue's ids too."""
     catalog: Catalog | None
+    withdrawn: frozenset[str] = frozenset()
+    """Never to be recommended or asked about."""
 
     @classmethod
     def of(cls, ratings: Ratings, catalog: Catalog | None) -> Self:
@@ -97,14 +99,17 @@ class Collection:
         return np.asarray(is_open)
 
     def listed(self, include: Ids | None, exclude: Ids | None) -> Mask:
-        is_listed = np.ones_like(self.is_topic)
-        is_listed[-1] = False
+        is_listed = self._is_offered.copy()
         for given, name, keeps in (include, "include", True), (exclude, "exclude", False):
             if given is not None:
                 ids, numbers = find(self.ids, given)
                 note_unknown(ids, numbers == len(self.ids), "item", f"ignored in {name}")
                 is_listed &= self._mask(numbers) == keeps
         return is_listed
+
+    @cached_property
+    def _is_offered(self) -> Mask:
+        return np.append(~self.ids.ids.is_in(list(self.withdrawn)).to_numpy(), False)
 
     def _topics_named(self, given: Ids) -> Ints:
         """By id or, failing that, by a label that only one topic has."""

@@ -11,7 +11,7 @@ from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.errors import InputError, not_one_of
 from rateagain.files.catalogs.read import CatalogSource, read_catalog
-from rateagain.files.model_file import is_model_file
+from rateagain.files.model_file import is_model_file, read_model_file
 from rateagain.files.ratings import RatingsSource, read_ratings, read_ratings_if_any
 from rateagain.models.means import ItemMean
 from rateagain.models.model import Model
@@ -89,7 +89,7 @@ def fit(
 
 def load(path: str | os.PathLike[str]) -> Recommender:
     """Open what `Recommender.save` wrote."""
-    return Recommender(*saving.load(path))
+    return Recommender(*saving.opened(read_model_file(path), path))
 
 
 def checked_mix(model: str, mix: str | None) -> str:

@@ -13,6 +13,7 @@ from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import picked
 from rateagain.errors import InputError
+from rateagain.files.model_file import write_model_file
 from rateagain.files.pairs import read_pairs
 from rateagain.files.sources import TableSource
 from rateagain.models.batches import forecast_pairs, ranked_lists
@@ -39,10 +40,16 @@ class _Asked(NamedTuple):
 class Recommender:
     """A fitted model with its ids and ratings. It never changes, so threads may share it."""
 
-    def __init__(self, collection: Collection, engines: Sequence[Engine]) -> None:
-        """One engine serves both kinds; of two, the first serves items and the second topics."""
+    def __init__(
+        self, collection: Collection, engines: Sequence[Engine], guests: Ratings | None = None
+    ) -> None:
+        """One engine serves both kinds; of two, the first serves items and the second topics.
+
+        With `guests`, which are ratings of the collection's own ids, a user is one of those people.
+        """
         self.collection = collection
         self.engines = engines
+        self._guests = guests
 
     def __repr__(self) -> str:
         return f"<Recommender: {self.model_name} on {self.ratings.summary}>"
@@ -253,7 +260,7 @@ class Recommender:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, atomically. It holds the ratings too, so keep it as private as they."""
-        saving.save(path, self.collection, self.engines)
+        write_model_file(path, saving.contents_of(self.collection, self.engines))
 
     def forecast(
         self, person: Ints, item: Ints, visitor: Ratings | None = None
@@ -281,16 +288,18 @@ class Recommender:
                 raise InputError("Give a user or a history, not both.")
             visitor = visitor_ratings(history, self.ratings)
             return _Asked(visitor.users.ids, np.zeros(1, np.int32), visitor)
+        known = (self.ratings if self._guests is None else self._guests).users
         if users is None:
-            ids = self.ratings.users.ids
-            return _Asked(ids, np.arange(len(ids), dtype=np.int32), None)
-        ids, rows = find(self.ratings.users, users)
+            return _Asked(known.ids, np.arange(len(known), dtype=np.int32), self._guests)
+        ids, rows = find(known, users)
         if once_each and len(ids) > 1:
             is_first = ids.is_first_distinct()
             ids, rows = ids.filter(is_first), rows[is_first.to_numpy()]
-        is_new = sum(engine.training.by_user.counts[rows] for engine in self.engines) == 0
-        note_unknown(ids, np.asarray(is_new), "user", "basis is new-user, and nothing is personal")
-        return _Asked(ids, rows, None)
+        if self._guests is None:
+            counts = sum(engine.training.by_user.counts[rows] for engine in self.engines)
+            outcome = "basis is new-user, and nothing is personal"
+            note_unknown(ids, np.asarray(counts == 0), "user", outcome)
+        return _Asked(ids, rows, self._guests)
 
     def _interval(self, forecast: Forecast) -> dict[str, Floats]:
         mean, margin = forecast.mean.astype(np.float64), forecast.margin

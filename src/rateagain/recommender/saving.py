@@ -15,7 +15,7 @@ from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import Vocabulary
 from rateagain.errors import InputError
-from rateagain.files.model_file import Contents, damaged, read_model_file, write_model_file
+from rateagain.files.model_file import Contents, damaged
 from rateagain.models.affinity import Affinity
 from rateagain.models.registry import MODELS
 from rateagain.models.training import Training
@@ -34,10 +34,10 @@ _RATINGS_FORMS = {
 }
 
 
-def save(path: str | os.PathLike[str], collection: Collection, engines: Sequence[Engine]) -> None:
+def contents_of(collection: Collection, engines: Sequence[Engine]) -> Contents:
     ratings, catalog = collection.ratings, collection.catalog
     recipes = [[engine.model.name, *engine.diet] for engine in engines]
-    contents = Contents({}, {"engines": recipes})
+    contents = Contents({}, {"engines": recipes, "withdrawn": sorted(collection.withdrawn)})
     contents.arrays.update(users=_packed(ratings.users), items=_packed(ratings.items))
     for name in _RATINGS_FORMS:
         if (column := getattr(ratings, name)) is not None:
@@ -50,11 +50,10 @@ def save(path: str | os.PathLike[str], collection: Collection, engines: Sequence
     for number, engine in enumerate(engines):
         put(engine.model, f"{number}.model", contents)
         put(engine.affinity, f"{number}.affinity", contents)
-    write_model_file(path, contents)
+    return contents
 
 
-def load(path: str | os.PathLike[str]) -> tuple[Collection, list[Engine]]:
-    contents = read_model_file(path)
+def opened(contents: Contents, path: str | os.PathLike[str]) -> tuple[Collection, list[Engine]]:
     try:
         recipes = contents.facts["engines"]
         if not (newer := {name for name, *_ in recipes} - set(MODELS)):
@@ -77,10 +76,11 @@ def _collection(contents: Contents) -> Collection:
         if f"ratings.{name}" in arrays
     }
     ratings = Ratings(users, items, scale=get(Scale, "scale", contents, sizes), **columns)
+    withdrawn = frozenset(contents.facts.get("withdrawn", ()))
     if "concepts" not in arrays:
-        return Collection(ratings, None)
+        return Collection(ratings, None, withdrawn)
     concepts, links = (pl.read_parquet(arrays[name].tobytes()) for name in ("concepts", "links"))
-    return Collection(ratings, Catalog(concepts, links))
+    return Collection(ratings, Catalog(concepts, links), withdrawn)
 
 
 def _engine(contents: Contents, collection: Collection, number: int) -> Engine:

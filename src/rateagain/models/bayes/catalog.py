@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rateagain.data.arrays import Floats, Ints, sums_by
+from rateagain.data.arrays import Floats, Ints, Mask, sums_by
 from rateagain.kernels.lanes import padded
 from rateagain.kernels.memory import aligned
 from rateagain.kernels.threads import in_parallel
@@ -16,12 +16,18 @@ from rateagain.models.products import sum_rows
 from rateagain.models.spectrum import Spectrum, damping
 from rateagain.models.training import Training
 
+USUAL_PENALTY = 1.0
+"""What `best_penalty` gives when it has no ratings to go by."""
+
 _MOST_GROUPS = 16
 _RIDGE = 2.0
 _PENALTIES = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 0.0)
 _MOST_TRIED = 150_000
 _HIDDEN_SHARE = 0.2
 _BELIEF = 50
+_LEAST_SAY = 0.2
+_HALF_PLACED = 10
+"""With this many ratings, a concept has half a say in where its topics lie."""
 
 
 def describe_concepts(concepts: Concepts, ratings: Ints) -> list[Described]:
@@ -74,6 +80,21 @@ def place_unrated(
     weight = np.sqrt(ratings + 1) * ~concepts.is_topic
     sums = sum_rows(items.starts, items.members, aligned(rows * weight[:, None]))
     rows[is_orphan] = sums / sums_by(items.owners, weight[items.members], len(sums))[:, None]
+
+
+def place_late(design: Floats, training: Training, is_changed: Mask) -> Floats:
+    """Put unrated concepts that got their topics after the fit among the rated ones with those."""
+    counts = training.by_user.item_counts
+    late, rated = np.flatnonzero(is_changed & (counts == 0)), np.flatnonzero(counts)
+    if not len(late) or not len(rated):
+        return design
+    shares = training.themes.vectors.as_scipy(len(counts)).power(2)
+    say = (counts[rated] / (counts[rated] + _HALF_PLACED)).astype(np.float32)
+    offsets = (design[rated] - design[-1]) * say[:, None]
+    of_topic = shares[rated].T @ offsets / (shares[rated].T @ say + _LEAST_SAY)[:, None]
+    placed = aligned(design)
+    placed[late] = design[-1] + shares[late] @ of_topic
+    return placed
 
 
 def best_penalty(model_with: Callable[[float], Model], training: Training, seed: int) -> float:

@@ -12,11 +12,17 @@ from typing import Annotated, Self
 
 import numpy as np
 
-from rateagain.data.arrays import Floats, Ints, sums_by
+from rateagain.data.arrays import Floats, Ints, Mask, sums_by
 from rateagain.kernels.lanes import PAD
 from rateagain.kernels.memory import aligned_zeros
 from rateagain.kernels.threads import even_slices, in_parallel, one_blas_thread
-from rateagain.models.bayes.catalog import best_penalty, describe_concepts, place_unrated
+from rateagain.models.bayes.catalog import (
+    USUAL_PENALTY,
+    best_penalty,
+    describe_concepts,
+    place_late,
+    place_unrated,
+)
 from rateagain.models.bayes.echoes import (
     echo_weights,
     fill_expectations,
@@ -195,6 +201,15 @@ class Bayes(Model):
     def likeness(self, item: int) -> Floats:
         whitened, sizes = self._whitened_items
         return np.asarray(np.einsum("ij,j->i", whitened, whitened[item]) / (sizes * sizes[item]))
+
+    def relinked(self, training: Training, is_changed: Mask) -> Self:
+        has_had_links = len(self.themes.topics) > 0
+        return replace(
+            self,
+            design=place_late(self.design, training, is_changed),
+            themes=training.themes,
+            theme_penalty=self.theme_penalty if has_had_links else USUAL_PENALTY,
+        )
 
     @cached_property
     def _whitened_items(self) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 import numpy as np
 
-from rateagain.data.arrays import Floats, Ints
+from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.errors import InputError
 from rateagain.models.baselines import BIAS, COUNT, NO_BIAS, SQUARES, Baselines
 from rateagain.models.content.cosines import cosine_sums
@@ -77,6 +77,9 @@ class Content(Model):
         history = Histories.gather(nobody[:1], alone, np.zeros(1), None, 1, count)
         cosines, _ = cosine_sums(self._vectors, history, nobody, np.arange(count, dtype=np.int32))
         return np.asarray(np.minimum(cosines, 1))
+
+    def relinked(self, training: Training, is_changed: Mask) -> Self:
+        return type(self)(self.anchor, self.baselines, *unit_vectors(training.concepts))
 
     def _scored(self, people: People, person: Ints, item: Ints) -> tuple[Floats, Ints, Floats]:
         """What `Baselines.forecast` takes."""

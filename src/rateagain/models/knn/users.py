@@ -89,6 +89,17 @@ class UserKnn(Model):
         poll = method.poll(rows, selves, self._columns, self._inverse_lengths, runs, item)
         return method.forecast(users, item, poll.lifts), poll.neighbours
 
+    def keeping_users(self, is_kept: Mask) -> Self:
+        is_kept = np.repeat(is_kept, self.method.rows_each)
+        stays, numbers = is_kept[self.raters], np.cumsum(is_kept, dtype=np.int32) - 1
+        return replace(
+            self,
+            summaries=self.summaries[is_kept],
+            starts=np.append(0, np.cumsum(stays))[self.starts],
+            raters=numbers[self.raters[stays]],
+            residuals=self.residuals[stays],
+        )
+
     @cached_property
     def _inverse_lengths(self) -> Floats:
         return self._columns.inverse_lengths(len(self.summaries))

@@ -1,0 +1,44 @@
+"""Adding items to a fitted model, and taking users out, by the forms that its arrays declare."""
+
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass, replace
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rateagain.data.arrays import Mask
+from rateagain.kernels.memory import aligned
+
+Part = TypeVar("Part")
+
+
+def with_more_items(part: Part, known: int, added: int) -> Part:
+    """The added items follow the `known` ones, and start as copies of the newcomers' row."""
+
+    def grown(array: NDArray[Any], rows: str, bound: str) -> NDArray[Any]:
+        if bound == "items":
+            array = np.where(array == known, array + added, array)
+        if rows in ("items", "items+1"):
+            array = np.insert(array, np.full(added, known), array[known], axis=0)
+        return array
+
+    return _changed(part, grown)
+
+
+def with_users(part: Part, is_kept: Mask) -> Part:
+    return _changed(part, lambda array, rows, _: array[is_kept] if rows == "users" else array)
+
+
+def _changed(part: Any, change: Callable[[NDArray[Any], str, str], NDArray[Any]]) -> Any:
+    """`change(array, what its rows are, what its values are)` on every array, at any depth."""
+    hints, values = get_type_hints(type(part), include_extras=True), {}
+    for field in fields(part):
+        value, hint = getattr(part, field.name), hints[field.name]
+        if get_origin(hint) is Annotated:
+            shape, _, bound = get_args(hint)[1].partition(":")[2].partition("<")
+            if (array := change(value, shape.split()[0], bound.strip())) is not value:
+                values[field.name] = aligned(array) if array.dtype == np.float32 else array
+        elif is_dataclass(value):
+            values[field.name] = _changed(value, change)
+    return replace(part, **values)
