@@ -1,0 +1,91 @@
+"""Following the log, so that a rating counts at once, whichever server took it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from threading import Lock
+
+import numpy as np
+import polars as pl
+
+from rateagain.data.arrays import Floats
+from rateagain.data.ratings import Ratings
+from rateagain.data.vocabulary import ABSENT, Vocabulary
+from rateagain.recommender.recommender import Recommender
+from rateagain.service.view import View
+from rateagain.store import log
+from rateagain.store.database import Head, Store
+
+_NO_ANSWERS = np.zeros((0, 4))
+
+
+class Follower:
+    """Knows whose ratings differ from those in one view's model, and reads theirs from the store.
+
+    A new view gets a new follower, which starts from its model's place in the log. That is why a
+    swap can miss no rating.
+    """
+
+    def __init__(
+        self, store: Store, view: View, erasures: int, since: log.Changes, until: int
+    ) -> None:
+        """`since` are the changes from the fit `until` a position in the log."""
+        self.view = view
+        self.erasures = erasures
+        """The model holds nobody who was erased up to this count."""
+        self.lacks_ids = False
+        self._store, self._lock, self._position = store, Lock(), until
+        self._changed = set(since.users)
+        self._answers: dict[str, Floats] = {}
+        """For some of the changed: a row of item, rating, trial and time for each answer."""
+        self._seen_erasures = erasures
+
+    def catch_up(self, head: Head) -> None:
+        with self._lock:
+            if head.erasures > self._seen_erasures:
+                self._answers.clear()
+                self._seen_erasures = head.erasures
+            if head.log > self._position:
+                users, items = log.changes(self._store, self._position, head.log)
+                self._changed.update(users)
+                for user in users:
+                    self._answers.pop(user, None)
+                self.lacks_ids |= bool(self.view.recommender.collection.ids.lacking(items))
+                self._position = head.log
+
+    def recommenders(self, users: Iterable[str]) -> list[tuple[Recommender, list[str]]]:
+        """Each distinct user, with a recommender that knows all their ratings."""
+        # Until it is known who was erased, nobody's history in the model can be trusted.
+        is_trusted, own = self.erasures >= self._seen_erasures, self.view.recommender
+        same: list[str] = []
+        changed: list[str] = []
+        for user in dict.fromkeys(users):
+            (same if is_trusted and user not in self._changed else changed).append(user)
+        found = [(own, same)] if same else []
+        if changed:
+            found.append((Recommender(own.collection, own.engines, self.ratings(changed)), changed))
+        return found
+
+    def ratings(self, users: Sequence[str]) -> Ratings:
+        """The standing answers of some distinct users, numbered as the view numbers items."""
+        with self._lock:
+            missing = [user for user in users if user not in self._answers]
+            read = self._read(missing) if missing else {}
+            self._answers.update({user: read[user] for user in read.keys() & self._changed})
+            blocks = [self._answers.get(user, read.get(user, _NO_ANSWERS)) for user in users]
+        item, value, trial, time = np.concatenate(blocks).T
+        user = np.repeat(np.arange(len(users), dtype=np.int32), [len(block) for block in blocks])
+        known = self.view.recommender.ratings
+        return Ratings(
+            *(Vocabulary(pl.Series("id", users, pl.String)), known.items),
+            *(user, item.astype(np.int32), value.copy(), trial.astype(np.int32), time.copy()),
+            *(known.scale, known.is_topic),
+        )
+
+    def _read(self, users: list[str]) -> dict[str, Floats]:
+        rows = log.standing(self._store, users)
+        numbers = self.view.recommender.collection.ids.numbers_of(row.item for row in rows)
+        of_user = defaultdict(list)
+        for (user, _, *rest), number in zip(rows, numbers.tolist(), strict=True):
+            if number != ABSENT:
+                of_user[user].append((number, *rest))
+        return {user: np.array(answers, np.float64) for user, answers in of_user.items()}

@@ -1,0 +1,111 @@
+"""What a rating, a new item or an erasure changes before any refit."""
+
+import polars as pl
+import pytest
+from gallery import link_table
+
+import rateagain as ra
+from rateagain.errors import InputError
+from rateagain.service.fitted import Fitted
+from rateagain.store.answers import Answer
+from rateagain.store.saved_models import saved_model
+
+
+def items(rows):
+    return [row["item"] for row in rows]
+
+
+def rate(service, *rows, **how):
+    return service.record([Answer(*row, **how) for row in rows]).result()
+
+
+def top(service, user, n=10, kind="item"):
+    return items(service.recommendations(user, n, kind).result())
+
+
+def saved(service):
+    return Fitted.opened(*saved_model(service.store)[1:]).recommender
+
+
+def test_an_empty_store_works_from_its_first_rating(start):
+    service = start()
+    assert top(service, "ann") == top(service, "ann", kind="topic") == []
+    assert service.questions("ann") == service.questions("ann", only="topic") == []
+    assert service.similar("x") == service.explain("ann", "x") == []
+    assert service.predict([("ann", "x")])[0]["basis"] == "new-both"
+    rate(service, ("ann", "x", 5), ("ann", "y", 4), ("bob", "x", 5))
+    assert top(service, "bob") == items(service.questions("bob")) == ["y"]
+    assert service.directory.get("y").label == "y"
+
+
+def test_answers_are_those_of_the_library_and_follow_every_rating(filled, start):
+    service = start()
+    library, user = saved(service), "person-3"
+    assert service.recommendations(user).result() == library.recommend(user).to_dicts()
+
+    first, second, *_ = top(service, user)
+    (asked,) = items(service.questions(user, exclude=[first, second]))
+    history = dict(filled.filter(pl.col("user") == user).select("item", "rating").rows())
+    dropped = next(iter(history))
+    rate(service, (user, first, 1), (user, first, 5), (user, second, 2), (user, asked, None))
+    service.record([Answer(user, dropped, removal=True)]).result()
+    history = {item: rating for item, rating in history.items() if item != dropped}
+    history |= {first: 5, second: 2}
+
+    expected = library.recommend(history=history).with_columns(user=pl.lit(user)).to_dicts()
+    assert service.recommendations(user).result() == service.recommend(user) == expected
+    assert not {first, second, asked} & set(items(service.questions(user, 100)))
+    assert service.explain(user, "w1") == library.explain("w1", history=history).to_dicts()
+    assert service.similar("w1", user=user) == library.similar("w1", history=history).to_dicts()
+    pairs = [(user, "w1"), ("person-4", "w1"), ("nobody", "w2"), (user, "w1")]
+    predicted = [row["prediction"] for row in service.predict(pairs)]
+    own = library.predict(["w1"], history=history)["prediction"][0]
+    assert predicted == pytest.approx([own, *library.predict(pairs[1:3])["prediction"], own])
+
+
+def test_a_group_gives_everyone_their_own_list(filled, start):
+    service = start()
+    rate(service, ("new", "p1", 5), ("person-2", "w70", 5))
+    users = ["new", "person-1", "person-2", "nobody", "new"]
+    jobs = [(user, n, kind) for user in users for n in (3, 7) for kind in ("item", "topic")]
+    futures = [service.recommendations(*job) for job in jobs]
+    wrong = service.recommendations("new", kind="film")
+    for (user, n, kind), future in zip(jobs, futures, strict=True):
+        assert items(future.result()) == items(service.recommend(user, n, kind=kind))
+    assert isinstance(wrong.exception(), InputError)
+
+
+def test_a_new_item_is_recommended_at_once_and_a_withdrawn_one_never(filled, start):
+    service = start()
+    rate(service, ("fan", "p4", 5), ("fan", "p5", 1))
+    new = link_table([("good", "painter", "p4"), ("bad", "painter", "p5")])
+    service.put_catalog(ra.read_catalog(new))
+    assert "good" in top(service, "fan", 12)
+    assert "bad" not in top(service, "fan", 40)
+    assert service.withdraw_items(["good"]) == 1
+    assert "good" not in top(service, "fan", 200) + items(service.questions("fan", 200))
+    assert service.directory.get("good") is None
+    assert len(service.status().refits) == 1
+
+
+def test_a_second_look_waits_for_its_gap(start):
+    service = start(gap_days=1, rerate_share=1)
+    rate(service, ("ann", "old", 5), time=1e9)
+    rate(service, ("ann", "new", 5))
+    (question,) = service.questions("ann", 5)
+    assert (question["user"], question["item"], question["question"]) == ("ann", "old", "rerate")
+
+
+@pytest.mark.parametrize("recipe", [{"effort": "fast"}, {"model": "user-knn", "mix": "both"}])
+def test_erasing_reaches_the_saved_model_and_every_server(filled, start, recipe):
+    one, other = start(recipe), start(recipe)
+    assert other.recommend("person-7")[0]["basis"] == "personal"
+    assert other.questions("person-7")
+    assert one.erase_user("person-7") == len(filled.filter(pl.col("user") == "person-7"))
+    assert b'"person-7"' not in saved_model(one.store).content
+    assert b'"person-8"' in saved_model(one.store).content
+    for service in one, other:
+        assert service.recommend("person-7")[0]["basis"] == "new-user"
+        assert service.recommend("person-8")[0]["basis"] == "personal"
+    rate(other, ("person-7", "w1", 5))
+    assert len(top(one, "person-7", 200)) == 79
