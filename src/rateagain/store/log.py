@@ -1,0 +1,144 @@
+"""Reading the log of answers, and erasing a user from it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from sqlalchemy import Connection, bindparam, delete, func, select
+
+from rateagain.data.catalog import Catalog
+from rateagain.data.ratings import UNMARKED, Ratings
+from rateagain.data.scale import Scale
+from rateagain.data.vocabulary import Vocabulary
+from rateagain.store import schema, tables
+from rateagain.store.answers import storable_ids
+from rateagain.store.backend import ROWS_A_BATCH
+from rateagain.store.catalogs import catalog_of
+from rateagain.store.database import Head, Store, bump, head_of
+from rateagain.store.recording import record
+from rateagain.store.statements import Prepared, among, read_frame
+
+__all__ = [
+    "Changes",
+    "Snapshot",
+    "Standing",
+    "changes",
+    "erase_user",
+    "events",
+    "record",
+    "snapshot",
+    "standing",
+    "users_until",
+]
+
+_log = tables.log.c
+STANDS = _log.is_current & (_log.event != "removal")
+_ANSWERS = select(_log.user, _log.item, _log.rating, _log.trial, _log.time).where(STANDS)
+_STANDING = Prepared(_ANSWERS.order_by(_log.position), _log.user)
+_CHANGED = Prepared(
+    select(_log.user, _log.item).where(
+        _log.position > bindparam("after"), _log.position <= bindparam("until")
+    )
+)
+
+
+class Changes(NamedTuple):
+    users: list[str]
+    items: list[str]
+
+
+class Standing(NamedTuple):
+    user: str
+    item: str
+    rating: float | None
+    trial: int
+    time: float | None
+
+
+class Snapshot(NamedTuple):
+    head: Head
+    ratings: Ratings
+    catalog: Catalog | None
+    withdrawn: frozenset[str]
+
+
+def changes(store: Store, after: int, until: int) -> Changes:
+    """The distinct ids in the log after one position, up to and including another."""
+    users: dict[str, None] = {}
+    items: dict[str, None] = {}
+    for first in range(after, until, ROWS_A_BATCH):
+        for user, item in store.rows(_CHANGED, after=first, until=min(first + ROWS_A_BATCH, until)):
+            users[user] = items[item] = None
+    return Changes(list(users), list(items))
+
+
+def standing(store: Store, users: Sequence[str]) -> list[Standing]:
+    """These users' standing answers, "unknown" included, in log order."""
+    return list(map(Standing._make, store.rows(_STANDING, storable_ids(users))))
+
+
+def snapshot(store: Store) -> Snapshot:
+    with store.reading() as connection:
+        head = head_of(connection)
+        _, catalog, withdrawn = catalog_of(connection)
+        answers = read_frame(
+            connection, _ANSWERS.add_columns(_log.at_random).order_by(_log.position)
+        )
+        topics = read_frame(connection, select(tables.rated_topics))["id"]
+    if catalog is not None:  # It has the last word on what it holds.
+        topics = topics.filter(~topics.is_in(catalog.items["id"].implode()))
+        topics = pl.concat([topics, catalog.topics["id"]])
+    return Snapshot(head, as_ratings(answers, head.scale, topics), catalog, withdrawn)
+
+
+def as_ratings(answers: pl.DataFrame, scale: Scale, topics: pl.Series) -> Ratings:
+    """From the log's columns `user`, `item`, `rating`, `trial`, `time` and `at_random`."""
+    users, user = Vocabulary.encode(answers["user"])
+    items, item = Vocabulary.encode(answers["item"])
+    marks = answers["at_random"].cast(pl.Int8)
+    return Ratings(
+        users,
+        items,
+        user,
+        item,
+        value=answers["rating"].to_numpy(),
+        trial=answers["trial"].to_numpy().astype(np.int32),
+        time=answers["time"].to_numpy() if answers["time"].count() else None,
+        scale=scale,
+        is_topic=items.ids.is_in(topics.implode()).to_numpy(),
+        at_random=marks.fill_null(UNMARKED).to_numpy() if marks.count() else None,
+    )
+
+
+def events(
+    store: Store, *, user: str | None = None, origin_prefix: str | None = None
+) -> pl.DataFrame:
+    """The log in its order, replaced answers included. `time` is in seconds since 1970."""
+    query = select(*(column for column in _log if column is not _log.is_current))
+    if origin_prefix is not None:  # Not LIKE, which ignores case on SQLite alone.
+        query = query.where(func.substr(_log.origin, 1, len(origin_prefix)) == origin_prefix)
+    with store.reading() as connection:
+        if user is not None:
+            query = query.where(among(connection, _log.user, storable_ids([user])))
+        return read_frame(connection, query.order_by(_log.position))
+
+
+def erase_user(store: Store, user: str) -> int:
+    """Delete their rows in every table with a column `user`. Gives the number in the log."""
+    erased = {}
+    for own in storable_ids([user]):
+        with store.writing() as connection:
+            for table in reversed(schema.reflected(connection).sorted_tables):
+                if "user" in table.c:
+                    deleted = connection.execute(delete(table).where(table.c.user == own))
+                    erased[table.name] = deleted.rowcount
+            if any(erased.values()):
+                bump(connection, "erasures")
+        store.scrub()
+    return erased.get(tables.log.name, 0)
+
+
+def users_until(connection: Connection, position: int) -> set[str]:
+    """Who still has a row at or before this position."""
+    return set(connection.scalars(select(_log.user).where(_log.position <= position).distinct()))

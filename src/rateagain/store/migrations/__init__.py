@@ -1,0 +1,1 @@
+"""Alembic's scripts. The name of a revision's file starts with its number."""
