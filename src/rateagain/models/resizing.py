@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
-from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,10 +30,11 @@ def with_users(part: Part, is_kept: Mask) -> Part:
     return _changed(part, lambda array, rows, _: array[is_kept] if rows == "users" else array)
 
 
-def _changed(part: Any, change: Callable[[NDArray[Any], str, str], NDArray[Any]]) -> Any:
+def _changed(part: Part, change: Callable[[NDArray[Any], str, str], NDArray[Any]]) -> Part:
     """`change(array, what its rows are, what its values are)` on every array, at any depth."""
     hints, values = get_type_hints(type(part), include_extras=True), {}
-    for field in fields(part):
+    whole: Any = part
+    for field in fields(whole):
         value, hint = getattr(part, field.name), hints[field.name]
         if get_origin(hint) is Annotated:
             shape, _, bound = get_args(hint)[1].partition(":")[2].partition("<")
@@ -41,4 +42,4 @@ def _changed(part: Any, change: Callable[[NDArray[Any], str, str], NDArray[Any]]
                 values[field.name] = aligned(array) if array.dtype == np.float32 else array
         elif is_dataclass(value):
             values[field.name] = _changed(value, change)
-    return replace(part, **values)
+    return cast(Part, replace(whole, **values))

@@ -68,8 +68,8 @@ def keeping_users(recommender: Recommender, is_kept: Mask) -> Recommender:
 
 def _relinked(before: Collection, after: Collection) -> Mask:
     """The concepts whose topics differ."""
-    old, new = (each.concepts.topics for each in (before, after))
-    links = [(each.owners.astype(np.int64) << 32) + each.members for each in (old, new)]
+    links = before.concepts.topics, after.concepts.topics
+    old, new = ((each.owners.astype(np.int64) << 32) + each.members for each in links)
     is_relinked = np.zeros_like(after.is_topic)
-    is_relinked[np.setxor1d(*links, assume_unique=True) >> 32] = True
+    is_relinked[np.setxor1d(old, new, assume_unique=True) >> 32] = True
     return is_relinked

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from typing import Any
 
@@ -97,7 +97,7 @@ class Refitter:
             if figure:
                 self._store.set_setting(_ERROR, figure | {"recipe": self._recipe, "ratings": count})
 
-    def _results(self) -> Iterator[tuple[dict[str, Any], bytes]]:
+    def _results(self) -> Generator[tuple[dict[str, Any], bytes]]:
         """What `refit_process` sends: the model, and then its error."""
         measured = self._measured(self._recipe).get("ratings", 0)
         job = {"db": self._store.location, "recipe": self._recipe, "measured": measured}

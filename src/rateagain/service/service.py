@@ -104,7 +104,7 @@ class Service:
     @without_warnings()
     def predict(self, pairs: Sequence[tuple[str, str]]) -> Rows:
         asked = [(id_text(user), id_text(item)) for user, item in pairs]
-        found = {}
+        found: dict[tuple[str, str], dict[str, Any]] = {}
         for recommender, users in self._current().recommenders(user for user, _ in asked):
             theirs = set(users)
             some = [pair for pair in asked if pair[0] in theirs]
