@@ -34,6 +34,7 @@ def museum():
         ("ships", "broader", "travel"),
         ("roads", "broader", "travel"),
         ("travel", "broader", "life"),
+        ("unused", "broader", "life"),
     ]
     labels = {
         "w1": "View of Delft",

@@ -152,13 +152,13 @@ def _matches(
 
     def file_for(clue: str) -> str | None:
         for ending in endings[clue]:
+            paths = by_ending.get(ending)
             # `1.jpg` may have its file, though `old/1.jpg` ends the same.
-            is_own = claims[ending] == 1 or (fold is _composed and ending == clue)
-            if is_own and (paths := by_ending.get(ending)):
+            if paths and (claims[ending] == 1 or paths[0] == clue):
                 return paths[0] if _is_clear(paths) else None
         return None
 
-    return {id: path for id, clue in clues.items() if id not in found and (path := file_for(clue))}
+    return {id: file for id, clue in clues.items() if id not in found and (file := file_for(clue))}
 
 
 def _is_clear(paths: list[str]) -> bool:

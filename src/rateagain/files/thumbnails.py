@@ -62,7 +62,8 @@ def _from_inks(image: Image.Image, profile: bytes | None) -> Image.Image:
     if profile:
         screen = ImageCms.createProfile("sRGB")
         try:
-            return ImageCms.profileToProfile(image, BytesIO(profile), screen, outputMode="RGB")
+            inks = ImageCms.buildTransform(BytesIO(profile), screen, "CMYK", "RGB")
+            return inks.apply(image)
         except ImageCms.PyCMSError:
             pass  # A wrong profile is no reason to show nothing.
     return image.convert("RGB")

@@ -97,6 +97,7 @@ class Directory:
         return self._page(rows, offset, limit)
 
     def topics(self, property: str | None = None, offset: int = 0, limit: int = 100) -> Page:
+        """Those that have works or ratings."""
         return self._page(self._index().by_property.get(property, _NONE), offset, limit)
 
     def properties(self) -> list[tuple[str, int]]:

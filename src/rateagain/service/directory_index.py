@@ -71,7 +71,9 @@ class Index:
             [np.cumsum(lengths) - lengths, lengths]
         )
 
-        listed = self.concepts.with_row_index("row").filter(pl.col("kind") == "topic")
+        # Vocabularies name many topics that nobody could find anything under.
+        is_in_use = (pl.col("items") > 0) | (pl.col("liking") > 0)
+        listed = ranked.drop("row").with_row_index("row").filter(is_in_use, kind="topic")
         groups = listed.group_by("property", maintain_order=True).agg("row")
         self.by_property: dict[str | None, Ints] = {
             name: rows.to_numpy()

@@ -13,7 +13,7 @@ from rateagain.files.catalogs.report import report
         ("ml-1m/movies.dat", 3627, 0, {"genres": 18}),
         ("ml-latest-small", 9742, 0, {"genres": 19}),
         ("met", 8870, 8870, {"Department": 17}),
-        ("mauritshuis/mauritshuis-edm.ttl", 856, 424, {"creator": 417}),
+        ("mauritshuis/mauritshuis-edm.ttl", 856, 424, {"creator": 388}),
         ("mauritshuis/schema-org", 126, 126, {"creator": 159}),
         ("linked-art", 4, 2, {"creator": 4}),
         ("chicago", 10, 10, {"artist": 9}),

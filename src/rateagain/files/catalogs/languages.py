@@ -2,6 +2,14 @@
 
 import polars as pl
 
+_DUTCH_IN_NAMES = {
+    r" de Oude\b": " the Elder",
+    r" de Jonge\b": " the Younger",
+    r"^Meester van het ": "Master of the ",
+    r"^Meester van ": "Master of ",
+    r"^Anoniem\b": "Anonymous",
+}
+
 
 def language_order(statements: pl.DataFrame, preferred: str) -> pl.Expr:
     """Numbers that sort the preferred language first, then none, English, and the rest."""
@@ -37,6 +45,20 @@ def in_one_language(values: pl.DataFrame) -> pl.DataFrame:
     best = best.join(glossary, on=["object", "language"], how="left")
     best = best.with_columns(object=pl.coalesce("better", "object"))
     return pl.concat([values.filter(~is_tagged), best.select(values.columns)])
+
+
+def without_dutch_twins(makers: pl.DataFrame, preferred: str) -> pl.DataFrame:
+    """Dutch museums name a maker twice, untagged: "Hans Holbein de Jonge" and "the Younger"."""
+    english = pl.col("value")
+    for dutch, translation in _DUTCH_IN_NAMES.items():
+        english = english.str.replace(dutch, translation)
+    is_dutch = english != pl.col("value")
+    marked = makers.with_columns(
+        name=english.str.replace(r"^Anonymous \(.*", "Anonymous"),
+        is_wanted=is_dutch if preferred.lower()[:2] == "nl" else ~is_dutch,
+    )
+    has_better = pl.col("is_wanted").any().over("item", "name") & pl.col("topic").is_null()
+    return marked.filter(pl.col("is_wanted") | ~has_better).select(makers.columns)
 
 
 def _main(tag: str) -> str:

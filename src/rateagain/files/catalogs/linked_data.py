@@ -6,7 +6,7 @@ from rateagain.data.catalog import BROADER
 from rateagain.data.vocabulary import id_column
 from rateagain.files.catalogs import names, ontologies
 from rateagain.files.catalogs.graph import IS_RESOURCE, Graph, is_blank
-from rateagain.files.catalogs.languages import in_one_language
+from rateagain.files.catalogs.languages import in_one_language, without_dutch_twins
 from rateagain.files.catalogs.ontologies import CLASS, ROLE_TERMS
 from rateagain.files.catalogs.options import Options, Wishes
 from rateagain.files.catalogs.parts import GUESSED, Parts
@@ -41,7 +41,10 @@ def read_graph(statements: pl.DataFrame, source: str, options: Options, parts: P
         elif term in ontologies.RELATIONS and not wishes.asks_for(term):
             maker.leave_out(term, "record keeping" if ":" in term else "points to other records")
         elif maker.admits(term):
-            fields.append(Field(term, _values(term, rows, items, labels), term))
+            values = _by_their_iris(_values(rows, items, labels), graph, labels)
+            if term in ontologies.MAKERS:
+                values = without_dutch_twins(values, options.language)
+            fields.append(Field(term, values, term))
     first = len(parts.links)
     maker.add(fields)
     _add_topics(graph, pl.concat(parts.links[first:]), items, shown, parts)
@@ -118,26 +121,33 @@ def _with_ids(
     return named.with_columns(id_column(named["id"])).drop_nulls()
 
 
-def _values(
-    term: str, rows: pl.DataFrame, items: pl.DataFrame, labels: pl.DataFrame
-) -> pl.DataFrame:
+def _values(rows: pl.DataFrame, items: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
     rows = in_one_language(rows).filter(_OBJECT != RDF + "nil")
     rows = rows.join(items, left_on="object", right_on="subject", how="anti")
     rows = rows.join(labels, left_on="object", right_on="subject", how="left")
     # Exports often write an IRI as text.
     is_node = IS_RESOURCE | (pl.col("label").is_not_null() & _OBJECT.str.contains("://"))
-    values = rows.join(items, on="subject").select(
+    return rows.join(items, on="subject").select(
         item="id",
         value=pl.coalesce(
             pl.when(is_node).then("label"), pl.when(~is_blank("object")).then("object")
         ),
         topic=pl.when(is_node & ~is_blank("object")).then("object"),
     )
+
+
+def _by_their_iris(values: pl.DataFrame, graph: Graph, labels: pl.DataFrame) -> pl.DataFrame:
+    """A name is the topic that it stands beside, or else the only one of its kind so named."""
     if not 0 < values["topic"].count() < len(values):
         return values
-    # A name beside the IRI that it names is the same topic.
     linked = values.drop_nulls("topic")
-    return pl.concat([linked, values.join(linked, on=["item", "value"], how="anti")])
+    used = graph.classes.filter(_SUBJECT.is_in(linked["topic"].implode()))
+    kin = graph.instances(frozenset(used["kind"]) & ontologies.TOPICS)
+    nodes = labels.filter(_SUBJECT.is_in(pl.concat([kin, linked["topic"]]).implode()))
+    nodes = nodes.filter(~is_blank("subject"), pl.col("label").is_unique())
+    names = values.join(linked, on=["item", "value"], how="anti").drop("topic")
+    named = names.join(nodes.select(value="label", topic="subject"), on="value", how="left")
+    return pl.concat([linked, named])
 
 
 def _add_topics(

@@ -32,6 +32,7 @@ ROLE_TERMS = {
     "link": ("isShownAt", "url", "mainEntityOfPage", "landingPage", "page", "homepage"),
     "description": ("description", "abstract", "definition", "scopeNote", "comment", "note"),
 }
+MAKERS = word_set("creator contributor artist author")
 WIDER = word_set("broader broaderTransitive broadMatch broaderGeneric broaderPreferred")
 NARROWER = word_set("narrower narrowerTransitive narrowMatch")
 WITHIN = word_set("isPartOf containedInPlace subClassOf")

@@ -80,7 +80,10 @@ class TopicMaker:
             if is_unique and not is_topical:
                 return "different for nearly every item"
         if values["topic"].count():
-            return None
+            holders = values["item"].n_unique()
+            is_constant = holders >= _ENOUGH_ITEMS and len(text) == holders * len(distinct)
+            is_nameless = (text == values["topic"]).fill_null(False).all()
+            return "the same addresses for every item" if is_constant and is_nameless else None
         shares = values.select(
             **{why: pl.col("value").str.contains(shape).mean() for why, shape in _SHAPES.items()},
             length=pl.col("value").str.len_chars().mean(),
