@@ -11,7 +11,7 @@ for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 
 
 def main():
-    from benchmarks import engine, interviews, repeats, topics
+    from benchmarks import engine, interviews, repeats, service, topics
     from benchmarks.arena import install_peers
 
     parts = {
@@ -22,6 +22,7 @@ def main():
         "noise-speed": repeats.noise_speed,
         "topics": topics.topics,
         "interviews": interviews.interviews,
+        "service": service.service,
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; all if left out")
@@ -31,7 +32,8 @@ def main():
         parser.error(f"no such part: {', '.join(unknown)}")
     if not os.path.isdir(os.environ.get("RATEAGAIN_DATA", "")):  # noqa: PTH112
         parser.error("set RATEAGAIN_DATA to the data folder that docs/benchmarks.md describes")
-    install_peers(arguments.peer_python)
+    if set(arguments.parts or parts) - {"service", "portal"}:
+        install_peers(arguments.peer_python)
     logging.disable(logging.WARNING)
     for name in arguments.parts or parts:
         parts[name]()

@@ -1,3 +1,184 @@
 """The commands that run the service."""
 
-COMMANDS = ()
+import os
+import signal
+import sys
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from ipaddress import ip_network
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from rateagain.cli.site import SiteOptions
+from rateagain.cli.sources import OneModel
+from rateagain.errors import InputError
+from rateagain.progress import log
+
+if TYPE_CHECKING:
+    from rateagain.store.keys import Keys
+
+_KEY_VARIABLE = "RATEAGAIN_API_KEY"
+_SHORT_KEY = 16
+
+
+def _setting(flag: str, metavar: str | None, description: str, panel: str, **how: Any) -> Any:
+    variable = "RATEAGAIN_" + flag.removeprefix("--").replace("-", "_").upper()
+    return typer.Option(
+        flag, metavar=metavar, help=description, envvar=variable, rich_help_panel=panel, **how
+    )
+
+
+Database = Annotated[
+    str, _setting("--db", "DB", "An SQLite file, or a postgresql:// URL.", "Options")
+]
+
+
+@dataclass(frozen=True)
+class Listening:
+    host: Annotated[
+        str, _setting("--host", "HOST", "0.0.0.0 admits other machines.", "Listening")
+    ] = "127.0.0.1"
+    port: Annotated[
+        int, _setting("--port", "PORT", "0 picks a free one.", "Listening", min=0, max=65535)
+    ] = 8000
+    trusted_proxies: Annotated[
+        str,
+        _setting(
+            "--trusted-proxies",
+            "ADDRESSES",
+            "Believe X-Forwarded-For and -Proto from these addresses or networks, with commas.",
+            "Listening",
+        ),
+    ] = "127.0.0.1,::1"
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"],
+        _setting("--log-level", None, "info logs each request.", "Listening", case_sensitive=False),
+    ] = "info"
+
+    def __post_init__(self) -> None:
+        if not self.host.strip():  # A socket would take it for every address.
+            raise InputError("--host is empty. Give an address, such as 127.0.0.1.")
+        self.proxies()
+
+    def proxies(self) -> list[str]:
+        given = [each.strip() for each in self.trusted_proxies.split(",") if each.strip()]
+        try:
+            return [str(ip_network(each)) for each in given]
+        except ValueError as error:
+            raise InputError(
+                f"--trusted-proxies: {error}. Write addresses or networks, as in 10.0.0.0/8."
+            ) from None
+
+
+@dataclass(frozen=True)
+class Refits:
+    refit_share: Annotated[
+        float,
+        _setting(
+            "--refit-share",
+            "SHARE",
+            "Refit when this share of the ratings has changed. 0 refits only on request.",
+            "Fitting",
+        ),
+    ] = 0.02
+    refit_pause: Annotated[
+        float, _setting("--refit-pause", "SECONDS", "Between automatic refits.", "Fitting")
+    ] = 10.0
+
+
+def _manner(flag: str, metavar: str, description: str) -> Any:
+    return _setting(flag, metavar, description, "Limits on re-ratings")
+
+
+@dataclass(frozen=True)
+class Reasking:
+    gap_days: Annotated[float, _manner("--gap-days", "DAYS", "None sooner than this.")] = 1
+    rerate_share: Annotated[float, _manner("--rerate-share", "SHARE", "Of all questions.")] = 0.1
+    most_trials: Annotated[int, _manner("--most-trials", "N", "Of one pair.")] = 3
+    random_share: Annotated[float, _manner("--random-share", "SHARE", "Drawn at random.")] = 0.2
+
+
+def serve(
+    db: Database,
+    listening: Listening,
+    fitting: OneModel,
+    refits: Refits,
+    reasking: Reasking,
+    site: SiteOptions,
+    portal: Annotated[
+        bool, _setting("--portal", None, "Also serve the site for visitors, at /.", "Options")
+    ] = False,
+) -> None:
+    """Serve recommendations over HTTP from a database, which is made if there is none."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # Until the server takes over.
+    from rateagain.asking.manners import Manners
+    from rateagain.files.catalogs.read import read_catalog
+    from rateagain.service.refitting import Refitting
+    from rateagain.service.service import Service
+    from rateagain.store.catalogs import put_catalog
+    from rateagain.store.database import Store
+    from rateagain.store.keys import Keys
+    from rateagain.web.app import App
+    from rateagain.web.logs import json_logs
+    from rateagain.web.server import listen, run_on
+
+    model = fitting.models[0] if fitting.models else "bayes"
+    recipe = fitting.keywords([model]) | {"model": model}
+    sources = recipe.pop("catalog")
+    refitting, manners = Refitting(refits.refit_share, refits.refit_pause), asdict(reasking)
+    Manners(**manners)
+    # The port comes first: a start that fails for it has changed nothing, and spent no key.
+    with listen(listening.host, listening.port) as listener, json_logs(listening.log_level):
+        catalog = read_catalog(sources) if sources else None
+        with Store.open(db, create=True) as store:
+            if catalog is not None:
+                put_catalog(store, catalog)
+            keys = Keys(store, _given_key())
+            with Service(store, recipe, refitting, manners) as service:
+                pages = None
+                if portal:
+                    from rateagain.web.portal.app import create_portal
+
+                    pages = create_portal(service, keys, site.site(store))
+
+                def announce(address: str) -> None:
+                    print(f"Database: {store}\nScale: {service.scale}")
+                    _show_first(keys)
+                    print(f"Serving {address} (the API is described at /docs)", flush=True)
+
+                run_on(listener, App(service, keys, pages), announce, listening.proxies())
+
+
+def _given_key() -> str | None:
+    given = os.environ.get(_KEY_VARIABLE, "").strip()
+    if 0 < len(given) < _SHORT_KEY:
+        log.warning(
+            "%s is short enough to guess. Use %d or more random characters.",
+            _KEY_VARIABLE,
+            _SHORT_KEY,
+        )
+    return given or None
+
+
+def _show_first(keys: "Keys") -> None:
+    if (made := keys.make_first()) is not None:
+        print(f"API key: {made}")
+        print("Keep it: it is shown only this once. `rateagain key` replaces it.")
+
+
+def key(db: Database) -> None:
+    """Print a new API key. Running servers stop accepting the old one."""
+    from rateagain.store.database import Store
+    from rateagain.store.keys import Keys
+
+    with Store.open(db) as store:
+        print(Keys(store).replace(), flush=True)
+    log.info(
+        "Keep this key: it is shown only this once. A key that a server has from %s also stays "
+        "valid there.",
+        _KEY_VARIABLE,
+    )
+
+
+COMMANDS: tuple[Callable[..., None], ...] = (serve, key)

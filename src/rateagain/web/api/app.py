@@ -1,0 +1,66 @@
+"""The API's routes, and the page that documents them."""
+
+from fastapi import APIRouter, FastAPI, Response
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.staticfiles import StaticFiles
+
+from rateagain import __version__
+from rateagain.service.service import Service
+from rateagain.web.api import advice, catalog, operations, ratings
+from rateagain.web.api.problems import documented, handle_problems
+from rateagain.web.api.routing import KEYED, JsonRoute
+from rateagain.web.metrics import Metrics
+
+_SECTIONS = {
+    "Recommendations": advice,
+    "Ratings": ratings,
+    "Catalogue": catalog,
+    "Operations": operations,
+}
+_ABOUT = """Press **Authorize** and paste the API key to try a route.
+
+Ids are text or whole numbers: `7` and `"7"` are the same. An error's `detail` names the field."""
+
+
+def create_api(service: Service, metrics: Metrics) -> FastAPI:
+    """`web.app.App` checks the key, before any route is chosen or any body read."""
+    app = FastAPI(
+        title="rateagain",
+        version=__version__,
+        description=_ABOUT,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: f"{route.name}_{route.path.rpartition('/')[2]}",
+        # Traces would carry queries, and so users' ids.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    for tag, section in _SECTIONS.items():
+        api = APIRouter(
+            prefix="/api/v1",
+            tags=[tag],
+            route_class=JsonRoute,
+            dependencies=KEYED,
+            responses=documented(401, 422, 503),
+        )
+        section.add_routes(api, service)
+        app.router.routes += api.routes  # A flat list is matched sooner than included routers.
+    operations.add_probes(app, service, metrics)
+    _add_docs(app)
+    handle_problems(app)
+    return app
+
+
+def _add_docs(app: FastAPI) -> None:
+    app.mount("/docs/assets", StaticFiles(packages=[("fastapi_swagger", "resources")]))
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        return get_swagger_ui_html(
+            title="rateagain API",
+            openapi_url="/openapi.json",
+            swagger_js_url="/docs/assets/swagger-ui-bundle.js",
+            swagger_css_url="/docs/assets/swagger-ui.css",
+            swagger_favicon_url="/docs/assets/favicon-32x32.png",
+            swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+        )
