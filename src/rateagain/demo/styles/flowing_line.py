@@ -67,11 +67,10 @@ def _rings(c: Canvas) -> None:
     heart, uneven = c.nudge(c.short * 0.11), c.wave(5)
     for place in steps(count)[1:]:
         radius = reach * (place + 0.012 * uneven(place))
-        ring = [
-            c.centre + heart * (1 - place) + turn(t) * radius
-            * (1 + sum(size * turn(k * t + at + drift * place).imag for k, size, at, drift in lobes))
-            for t in steps(44)
-        ]  # fmt: skip
+        ring = []
+        for t in steps(44):
+            bump = sum(size * turn(k * t + at + drift * place).imag for k, size, at, drift in lobes)
+            ring.append(c.centre + heart * (1 - place) + turn(t) * radius * (1 + bump))
         colour = c.scheme.tone(low + (high - low) * (0.5 + 0.6 * shade(place)))
         c.line(ring, colour, reach / count * c.random.choice([0.35, 0.5, 0.5, 0.85]))
     c.disc(c.centre + heart, 13, c.scheme.accent)

@@ -57,7 +57,7 @@ def records_of(documents: list[Any], is_header: HeaderTest) -> tuple[list[Any], 
 
 
 def table_of_json(records: list[Any], name: str) -> Table:
-    rows = [_with_addresses(_flat(each)) if isinstance(each, dict) else each for each in records]
+    rows = [with_addresses(_flat(each)) if isinstance(each, dict) else each for each in records]
     return table_of_records(rows, name, "record")
 
 
@@ -73,7 +73,7 @@ def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _with_addresses(row: dict[str, Any]) -> dict[str, Any]:
+def with_addresses(row: dict[str, Any]) -> dict[str, Any]:
     """The Art Institute of Chicago gives ids, from which its documentation builds addresses."""
     if str(row.get("api_link")).startswith("https://api.artic.edu/api/v1/artworks/"):
         row["link"] = f"https://www.artic.edu/artworks/{row.get('id')}"
