@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from rateagain.cli.options import Reading
 from rateagain.cli.output import Output
 from rateagain.cli.requests import Visitor
-from rateagain.cli.sources import OneModel, OptionalSource, saved_model
+from rateagain.cli.sources import OneModel, SourceFiles, saved_model
+from rateagain.cli.stored import Sourcing
 from rateagain.errors import InputError
 
 
@@ -58,7 +58,7 @@ def ask(
     visitor: Visitor,
     output: Output,
     fitting: OneModel,
-    reading: Reading,
+    reading: Sourcing,
     user: Annotated[
         list[str] | None,
         typer.Option("--user", metavar="ID", help="Ask this user. Repeatable. Default: everyone."),
@@ -81,13 +81,14 @@ def ask(
             help="value, popular, entropy0, random, surprise, extreme, mild or noisy-users.",
         ),
     ] = "value",
-    source: OptionalSource = None,
+    sources: SourceFiles = None,
 ) -> None:
     """List the questions most worth asking, as a sheet to fill in."""
     from rateagain.recommender import questions
     from rateagain.recommender.question_request import QuestionRequest
 
-    output.check(*source or (), visitor.history, *fitting.catalogs or ())
+    source = reading.source(sources, fitting.catalogs)
+    output.check(*source.files, visitor.history)
     kinds = [kind.lower() for kind in only] if only else None
     how: dict[str, Any] = asdict(limits) | {
         "only": kinds,
@@ -97,12 +98,12 @@ def ask(
     request, history = QuestionRequest(**how), visitor.read(reading)
     unseeded = replace(fitting, seed=None)
     asked: Any
-    if saved_model(source):
-        asked = unseeded.open(source, reading, history=visitor.history)
-    elif request.needs_model or fitting.catalogs:
-        asked = fitting.open(source, reading, history=visitor.history)
+    if saved_model(sources):
+        asked = unseeded.open(source, history=visitor.history)
+    elif request.needs_model or source.catalog or source.withdrawn:
+        asked = fitting.open(source, history=visitor.history)
     elif unseeded == OneModel():
-        asked = reading.read(source, has_others=visitor.history is not None)
+        asked = source.ratings(has_others=visitor.history is not None)
     else:
         raise InputError(f"The strategy {strategy} fits no model. Remove the options for fitting.")
     if history is None and not (user or len(getattr(asked, "ratings", asked).users)):

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rateagain.cli.output import Output, print_table
+from rateagain.cli.stored import IGNORED_OPTIONS, OptionalDatabase, chosen_database
 from rateagain.cli.terminal import printable
+from rateagain.errors import InputError
 from rateagain.progress import log
 
 if TYPE_CHECKING:
@@ -55,21 +57,24 @@ class Choosing:
 
 
 def catalog(
-    files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Tables, RDF, JSON records, or folders.")
-    ],
     output: Output,
     choosing: Choosing,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="FILE...", help="Tables, RDF, JSON records, or folders."),
+    ] = None,
+    db: OptionalDatabase = None,
 ) -> None:
     """Show how a catalogue is read. With -o, save it as one table for --catalog."""
     from rateagain.files.catalogs.read import read_catalog
     from rateagain.files.catalogs.report import report
     from rateagain.files.catalogs.tables import as_table
 
-    output.check(*files)
+    db = chosen_database(db, files)
+    output.check(*files or (), db)
     options = asdict(choosing)
     options["header"] = choosing.header.split(",") if choosing.header else None
-    found = read_catalog(files, **options)
+    found = read_catalog(files or [], **options) if db is None else _stored(db, choosing)
     if output.output is not None or output.format == "csv":
         output.write([as_table(found)])
         log.info("Wrote %s.", found.summary)
@@ -77,6 +82,20 @@ def catalog(
         _print(json.dumps(report(found), indent=2).split("\n"))
     else:
         _show(found)
+
+
+def _stored(db: str, choosing: Choosing) -> "Catalog":
+    from rateagain.store.catalogs import stored_catalog
+    from rateagain.store.database import Store
+
+    if choosing != Choosing():
+        raise InputError(IGNORED_OPTIONS)
+    with Store.open(db) as store:
+        if (found := stored_catalog(store).catalog) is None:
+            raise InputError(
+                f"{store} has no catalogue. Add one with `rateagain import --catalog`."
+            )
+    return found
 
 
 def _print(lines: list[str]) -> None:

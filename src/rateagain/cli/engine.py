@@ -8,7 +8,8 @@ import typer
 from rateagain.cli.options import PAIRS_OPTIONS, Fitting, Reading, fitting_option
 from rateagain.cli.output import Output, refuse_overwriting
 from rateagain.cli.requests import Choosing, Visitor
-from rateagain.cli.sources import OneModel, OptionalSource, RatingsFile, Source
+from rateagain.cli.sources import OneModel, RatingsFile, SourceFiles
+from rateagain.cli.stored import Sourcing
 from rateagain.errors import InputError
 from rateagain.progress import log
 
@@ -20,7 +21,7 @@ def recommend(
     choosing: Choosing,
     output: Output,
     fitting: OneModel,
-    reading: Reading,
+    reading: Sourcing,
     user: Annotated[
         list[str] | None,
         typer.Option("--user", metavar="ID", help="For this user. Repeatable. Default: everyone."),
@@ -33,12 +34,13 @@ def recommend(
         ),
     ] = 0,
     why: Annotated[bool, typer.Option("--why", help="Give the reasons for each.")] = False,
-    source: OptionalSource = None,
+    sources: SourceFiles = None,
 ) -> None:
     """List the best unseen items for users, or for someone new."""
-    output.check(*source or (), visitor.history, *choosing.files(), *fitting.catalogs or ())
+    source = reading.source(sources, fitting.catalogs)
+    output.check(*source.files, visitor.history, *choosing.files())
     history, keywords = _history_unless(user, visitor, reading), choosing.keywords()
-    recommender = fitting.open(source, reading, history=visitor.history)
+    recommender = fitting.open(source, history=visitor.history)
     if history is None and not (user or len(recommender.ratings.users)):
         history = {}  # With no users yet, the list is the first visitor's.
     keywords |= {"diversity": diversity, "why": why}
@@ -46,13 +48,14 @@ def recommend(
 
 
 def similar(
-    source: Source,
+    *,
+    sources: SourceFiles = None,
     item: Annotated[str, typer.Argument(metavar="ITEM", help="The id of an item.")],
     visitor: Visitor,
     choosing: Choosing,
     output: Output,
     fitting: OneModel,
-    reading: Reading,
+    reading: Sourcing,
     user: Annotated[
         str | None,
         typer.Option(
@@ -62,30 +65,33 @@ def similar(
     n: Length = 10,
 ) -> None:
     """List the items most like one item."""
-    output.check(*source, visitor.history, *choosing.files(), *fitting.catalogs or ())
+    source = reading.source(sources, fitting.catalogs)
+    output.check(*source.files, visitor.history, *choosing.files())
     history, keywords = _history_unless(user, visitor, reading), choosing.keywords()
-    recommender = fitting.open(source, reading, history=visitor.history)
+    recommender = fitting.open(source, history=visitor.history)
     output.write([recommender.similar(item, n, user=user, history=history, **keywords)])
 
 
 def explain(
-    source: Source,
+    *,
+    sources: SourceFiles = None,
     item: Annotated[str, typer.Argument(metavar="ITEM", help="The id of an item or a topic.")],
     visitor: Visitor,
     output: Output,
     fitting: OneModel,
-    reading: Reading,
+    reading: Sourcing,
     user: Annotated[str | None, typer.Option("--user", metavar="ID", help="For this user.")] = None,
     n: Length = 3,
 ) -> None:
     """Show which of someone's ratings most raised one item's score."""
     import polars as pl
 
-    output.check(*source, visitor.history, *fitting.catalogs or ())
+    source = reading.source(sources, fitting.catalogs)
+    output.check(*source.files, visitor.history)
     history = _history_unless(user, visitor, reading)
     if user is None and history is None:
         raise InputError("Say whose ratings to use, with --user, --rated or --history.")
-    reasons = fitting.open(source, reading, history=visitor.history).explain(
+    reasons = fitting.open(source, history=visitor.history).explain(
         user, item, history=history, n=n
     )
     output.write([reasons.with_columns(pl.col("topics").list.join("; "))])
@@ -98,7 +104,8 @@ def _history_unless(user: object, visitor: Visitor, reading: Reading) -> Any:
 
 
 def predict(
-    source: Source,
+    *,
+    sources: SourceFiles = None,
     pairs: Annotated[
         str,
         typer.Argument(
@@ -108,19 +115,20 @@ def predict(
     visitor: Visitor,
     output: Output,
     fitting: OneModel,
-    reading: Reading,
+    reading: Sourcing,
 ) -> None:
     """Predict ratings, with 80% intervals, in the order of PAIRS."""
     from rateagain.files.pairs import read_ids, read_pairs
 
-    output.check(*source, pairs, visitor.history, *fitting.catalogs or ())
+    source = reading.source(sources, fitting.catalogs)
+    output.check(*source.files, pairs, visitor.history)
     history = visitor.read(reading)
     asked: Any
     if history is None:
         asked = read_pairs(pairs, **reading.keywords(PAIRS_OPTIONS))
     else:
         asked = read_ids(pairs)
-    recommender = fitting.open(source, reading, reads_more=history is None, history=visitor.history)
+    recommender = fitting.open(source, reads_more=history is None, history=visitor.history)
     output.write([recommender.predict(asked, history=history)])
 
 
@@ -129,27 +137,29 @@ def fit(
         str, typer.Option("--output", "-o", metavar="MODEL", help="Where to save it.")
     ],
     fitting: OneModel,
-    reading: Reading,
+    reading: Sourcing,
     ratings: Annotated[
         list[str] | None,
-        typer.Argument(metavar="RATINGS", help="Ratings files. --catalog can do without."),
+        typer.Argument(metavar="RATINGS", help="Ratings files. --db or --catalog can do without."),
     ] = None,
 ) -> None:
     """Fit a model and save it, for the other commands to use at once."""
     from rateagain.files.atomic import check_writable
 
     check_writable(output)
-    refuse_overwriting(output, *ratings or (), *fitting.catalogs or ())
-    recommender = fitting.fit(ratings, reading)
+    source = reading.source(ratings, fitting.catalogs)
+    refuse_overwriting(output, *source.files)
+    recommender = fitting.fit(source)
     recommender.save(output)
     log.info("Saved %s: %s on %s.", output, recommender.model_name, recommender.ratings.summary)
 
 
 def evaluate(
-    ratings: RatingsFile,
+    *,
+    ratings: RatingsFile = None,
     output: Output,
     fitting: Fitting,
-    reading: Reading,
+    reading: Sourcing,
     test: Annotated[
         str | None, typer.Option("--test", metavar="FILE", help="Test on this, and split nothing.")
     ] = None,
@@ -169,13 +179,15 @@ def evaluate(
     """Measure how well models predict and rank ratings that they did not see."""
     from rateagain.evaluation import evaluate as evaluation
 
-    output.check(*ratings, test, *fitting.catalogs or ())
+    source = reading.source(ratings, fitting.catalogs)
+    output.check(*source.files, test)
     names = models or list(evaluation.DEFAULT_MODELS)
     keywords = fitting.keywords(names)
+    keywords["catalog"] = source.catalog
     figures = evaluation.evaluate(
-        reading.read(ratings),
+        source.ratings(has_others=source.db is not None and test is not None),
         names,
-        test=None if test is None else reading.read([test]),
+        test=None if test is None else source.reading.read([test]),
         split=split,
         test_share=test_share,
         n=n,

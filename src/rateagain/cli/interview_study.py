@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from rateagain.cli.options import Reading, fitting_option
+from rateagain.cli.options import fitting_option
 from rateagain.cli.sources import RatingsFile
+from rateagain.cli.stored import Sourcing
 from rateagain.cli.studies import Assignments, Reporting, Seed, study_keywords
 
 
@@ -14,9 +15,10 @@ def _count(flag: str, least: int, description: str) -> Any:
 
 
 def interview(
-    ratings: RatingsFile,
+    *,
+    ratings: RatingsFile = None,
     reporting: Reporting,
-    reading: Reading,
+    reading: Sourcing,
     users: Annotated[int, _count("--users", 2, "The most to interview.")] = 300,
     questions: Annotated[int, _count("--questions", 1, "In one interview.")] = 20,
     strategies: Annotated[
@@ -45,11 +47,12 @@ def interview(
     from rateagain.evaluation.interview.arms import checked_strategies
     from rateagain.evaluation.interview.study import MODEL, study_interview
 
-    reporting.check(*ratings, *catalogs or ())
-    keywords = study_keywords(ratings, [MODEL], assignments, seed)
+    source = reading.source(ratings, catalogs)
+    reporting.check(*source.files)
+    keywords = study_keywords(source, [MODEL], assignments, seed)
     keywords |= {"users": users, "questions": questions, "target": target, "given": given}
     keywords["strategies"] = checked_strategies(strategies)
-    reporting.write(study_interview(reading.read(ratings), catalogs or None, **keywords))
+    reporting.write(study_interview(source.ratings(), source.catalog, **keywords))
 
 
 COMMANDS = (interview,)

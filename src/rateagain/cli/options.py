@@ -99,7 +99,7 @@ class Reading:
         if may_be_empty:
             return read_ratings_if_any(paths or None, **options)
         if not paths:
-            raise InputError("Name a ratings file or a saved model, or give --catalog FILE.")
+            raise InputError("Name a ratings file, or give --db DB.")
         return read_ratings(paths, **options)
 
 

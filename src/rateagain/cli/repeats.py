@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from rateagain.cli.options import Reading
 from rateagain.cli.output import Output
 from rateagain.cli.simulate import simulate
 from rateagain.cli.sources import RatingsFile
+from rateagain.cli.stored import Sourcing
 from rateagain.progress import log
 
 Gamma = Annotated[
@@ -25,9 +25,10 @@ Gamma = Annotated[
 
 
 def noise(
-    ratings: RatingsFile,
+    *,
+    ratings: RatingsFile = None,
     output: Output,
-    reading: Reading,
+    reading: Sourcing,
     by: Annotated[
         Literal["trial", "rating", "user", "item"] | None,
         typer.Option("--by", case_sensitive=False, help="Give this table. CSV defaults to trial."),
@@ -37,8 +38,9 @@ def noise(
     """Measure how far people agree with their own earlier ratings."""
     from rateagain.noise.measures import measure
 
-    output.check(*ratings)
-    read = reading.read(ratings)
+    source = reading.source(ratings)
+    output.check(*source.files)
+    read = source.ratings()
     found = measure(read, seed)
     for note in found.notes[len(read.notes) :]:
         log.warning("%s", note)
@@ -71,9 +73,10 @@ def _write_text(text: str, path: str | None) -> None:
 
 
 def denoise(
-    ratings: RatingsFile,
+    *,
+    ratings: RatingsFile = None,
     output: Output,
-    reading: Reading,
+    reading: Sourcing,
     rule: Annotated[
         str,
         typer.Option("--rule", metavar="RULE", help="mildest (the paper's), mean, latest, first."),
@@ -84,9 +87,10 @@ def denoise(
     from rateagain.evaluation import repeats
     from rateagain.noise.denoise import check_rule
 
-    output.check(*ratings)
+    source = reading.source(ratings)
+    output.check(*source.files)
     check_rule(rule.lower(), gamma)
-    output.write([repeats.denoise(reading.read(ratings), rule.lower(), gamma)])
+    output.write([repeats.denoise(source.ratings(), rule.lower(), gamma)])
 
 
 COMMANDS: tuple[Callable[..., None], ...] = (noise, denoise, simulate)

@@ -1,29 +1,28 @@
 """SOURCE on the command line: a saved model, or ratings to fit one to on the spot."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rateagain.cli.options import HISTORY_OPTIONS, PAIRS_OPTIONS, Fitting, Reading, fitting_option
+from rateagain.cli.stored import Source
 from rateagain.errors import InputError
 
 if TYPE_CHECKING:
     from rateagain.recommender.recommender import Recommender
 
 RatingsFile = Annotated[
-    list[str],
-    typer.Argument(metavar="RATINGS", help="Ratings files, or - for standard input."),
+    list[str] | None,
+    typer.Argument(metavar="RATINGS", help="Ratings files, or - for standard input. Or give --db."),
 ]
-Source = Annotated[
-    list[str], typer.Argument(metavar="SOURCE", help="Ratings files, or one saved model.")
-]
-OptionalSource = Annotated[
+SourceFiles = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="SOURCE", help="Ratings files, or one saved model. --catalog can do without."
+        metavar="SOURCE",
+        help="Ratings files, or one saved model. --db or --catalog can do without.",
     ),
 ]
 
@@ -41,11 +40,6 @@ def saved_model(sources: Sequence[str] | None) -> str | None:
                 )
             return path
     return None
-
-
-def title_of(paths: Sequence[str]) -> str | None:
-    """What a report calls the ratings."""
-    return ", ".join(Path(path).name for path in paths if path != "-") or None
 
 
 @dataclass(frozen=True)
@@ -66,43 +60,47 @@ class OneModel(Fitting):
                 "`rateagain evaluate`."
             )
 
-    def fit(
-        self, paths: Sequence[str] | None, reading: Reading, has_others: bool = False
-    ) -> "Recommender":
+    def fit(self, source: Source, has_others: bool = False) -> "Recommender":
         from rateagain.files.doubts import may_be_catalog
         from rateagain.recommender.fitting import fit
+        from rateagain.recommender.updating import withdrawing
 
         name = self.models[0] if self.models else "bayes"
         keywords = self.keywords([name])
+        keywords["catalog"] = source.catalog
+        if not source.files:
+            raise InputError(
+                "Name a ratings file or a saved model, or give --db or --catalog FILE."
+            )
         try:
-            ratings = reading.read(paths, may_be_empty=bool(self.catalogs), has_others=has_others)
+            ratings = source.ratings(may_be_empty=bool(source.catalog), has_others=has_others)
         except InputError as error:
-            for path in paths or ():
+            for path in source.paths:
                 if str(error).startswith(path) and may_be_catalog(path):
                     hint = f"If {path} is a catalogue of items, give it with --catalog."
                     raise InputError(f"{error} {hint}") from None
             raise
-        return fit(ratings, model=name, **keywords)
+        fitted = fit(ratings, model=name, **keywords)
+        return withdrawing(fitted, source.withdrawn) if source.withdrawn else fitted
 
     def open(
-        self,
-        sources: Sequence[str] | None,
-        reading: Reading,
-        reads_more: bool = False,
-        history: str | None = None,
+        self, source: Source, reads_more: bool = False, history: str | None = None
     ) -> "Recommender":
-        """Beside a saved model, options for reading may serve pairs (`reads_more`) or a history."""
+        """Options for reading may serve only pairs (`reads_more`) or a history."""
         from rateagain.recommender.fitting import load
 
-        if (source := saved_model(sources)) is None:
-            return self.fit(sources, reading, has_others=history is not None)
+        reading = source.reading
         if reads_more:
             reading = reading.without(PAIRS_OPTIONS)
         if history is not None:
             reading = reading.without(HISTORY_OPTIONS)
+        if source.db is not None:
+            return self.fit(replace(source, reading=reading))
+        if (path := saved_model(source.paths)) is None:
+            return self.fit(source, has_others=history is not None)
         if self != OneModel() or reading != Reading():
             raise InputError(
-                f"{source} is a fitted model, so options for reading and fitting would be ignored. "
+                f"{path} is a fitted model, so options for reading and fitting would be ignored. "
                 "Remove them, or give the ratings file instead."
             )
-        return load(source)
+        return load(path)

@@ -1,3 +1,158 @@
 """The commands that fill and empty a database."""
 
-COMMANDS = ()
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from rateagain.cli.options import Reading
+from rateagain.cli.output import Output, refuse_overwriting
+from rateagain.cli.stored import Database
+from rateagain.errors import InputError
+from rateagain.progress import log
+from rateagain.words import counted
+
+if TYPE_CHECKING:
+    from rateagain.data.catalog import Catalog
+    from rateagain.data.ratings import Ratings
+
+
+@dataclass(frozen=True)
+class Collecting:
+    catalogs: Annotated[
+        list[str] | None,
+        typer.Option("--catalog", metavar="FILE", help="Items and topics. Repeatable."),
+    ] = None
+    images: Annotated[
+        str | None,
+        typer.Option("--images", metavar="DIR", help="A folder with pictures of the items."),
+    ] = None
+    museum: Annotated[
+        Literal["chicago"] | None,
+        typer.Option(
+            "--museum", case_sensitive=False, help="Fetch its public-domain works from its API."
+        ),
+    ] = None
+    museum_limit: Annotated[
+        int, typer.Option("--museum-limit", metavar="N", min=1, help="The most works to fetch.")
+    ] = 1000
+    museum_address: Annotated[
+        str | None,
+        typer.Option(
+            "--museum-address",
+            metavar="URL",
+            envvar="RATEAGAIN_MUSEUM_ADDRESS",
+            help="In place of the museum's own API.",
+        ),
+    ] = None
+
+    def read(self) -> "Catalog | None":
+        from rateagain.files.catalogs.read import read_catalog
+
+        found = [read_catalog(self.catalogs)] if self.catalogs else []
+        if self.museum is not None:
+            from rateagain.files.catalogs.chicago import ADDRESS, fetch_chicago
+
+            found.append(fetch_chicago(self.museum_limit, self.museum_address or ADDRESS))
+        return read_catalog(*found) if found else None
+
+
+def import_(
+    db: Database,
+    collecting: Collecting,
+    reading: Reading,
+    ratings: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="RATINGS", help="Ratings files, or one file that `export --all` wrote."
+        ),
+    ] = None,
+) -> None:
+    """Add ratings and a catalogue to a database, making it if need be. --scale widens its scale."""
+    from rateagain.data.scale import Scale
+    from rateagain.store.creating import opened_or_made
+    from rateagain.store.dumps import is_dump
+    from rateagain.store.importing import import_into
+
+    for path in filter(is_dump, ratings or ()):
+        has_more = collecting.catalogs or collecting.images or collecting.museum
+        if has_more or len(ratings or ()) > 1 or reading != Reading():
+            raise InputError(f"{path} is a whole store. Import it alone, with no other option.")
+        _restore(db, path)
+        return
+    scale = None if reading.scale is None else Scale.of(reading.scale)
+    found = _read_for(db, ratings, reading, bool(collecting.catalogs or collecting.museum))
+    catalog = collecting.read()
+    images = None if collecting.images is None else Path(collecting.images)
+    with opened_or_made(db) as store:
+        imported = import_into(store, found, catalog, scale=scale, images=images)
+    for line in imported.lines():
+        log.info("%s", line)
+
+
+def _read_for(
+    db: str, paths: list[str] | None, reading: Reading, may_be_empty: bool
+) -> "Ratings | None":
+    """On the store's scale if it has one, so that a rating off it is refused with its line."""
+    from rateagain.store.database import NoDatabaseError, Store
+    from rateagain.store.scales import fixed_scale
+
+    with suppress(NoDatabaseError), Store.open(db) as store, store.reading() as connection:
+        if reading.scale is None and (fixed := fixed_scale(connection)) is not None:
+            reading = replace(reading, scale=str(fixed))
+    return (reading.read(paths, may_be_empty) or None) if paths else None
+
+
+def _restore(db: str, path: str) -> None:
+    from rateagain.store.creating import opened_or_made
+    from rateagain.store.dumps import read_dump
+    from rateagain.store.restoring import restore
+
+    dump = read_dump(path)
+    with opened_or_made(db) as store:
+        is_new, scale = restore(store, dump), store.head().scale
+    if is_new:
+        events, concepts = (len(dump.tables.get(name, ())) for name in ("log", "concepts"))
+        log.info("Added %s and %s items and topics.", counted(events, "event"), f"{concepts:,}")
+    else:
+        log.info("Added nothing: the store already holds all of %s.", dump.name)
+    log.info("The scale is %s.", scale)
+
+
+def export(
+    db: Database,
+    output: Output,
+    is_whole: Annotated[
+        bool,
+        typer.Option(
+            "--all",
+            help="The whole log, the catalogue and the studies, as .jsonl or .jsonl.gz. "
+            "`import` makes an equal store from it.",
+        ),
+    ] = False,
+) -> None:
+    """Write every standing rating of a database, or with --all the whole store."""
+    from rateagain.store.database import Store
+    from rateagain.store.dumps import write_dump
+    from rateagain.store.exporting import exported_ratings
+
+    if not is_whole:
+        output.check(db)
+    elif output.format or Path(output.output or "").suffix.lower() in (".csv", ".tsv", ".parquet"):
+        raise InputError("--all writes JSON lines. Name the file .jsonl or .jsonl.gz, with -o.")
+    elif output.output is not None:
+        refuse_overwriting(output.output, db)
+    with Store.open(db) as store:
+        if is_whole:
+            written = f"the whole store, with {counted(write_dump(store, output.output), 'event')}"
+        else:
+            output.write([frame := exported_ratings(store)])
+            written = counted(len(frame), "rating")
+    if output.output is not None:
+        log.info("Wrote %s to %s.", written, output.output)
+
+
+COMMANDS: tuple[Callable[..., None], ...] = (import_, export)

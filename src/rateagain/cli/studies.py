@@ -2,16 +2,17 @@
 
 import shutil
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from rateagain.cli.options import Fitting, Reading, fitting_option
+from rateagain.cli.options import Fitting, fitting_option
 from rateagain.cli.output import refuse_overwriting
 from rateagain.cli.repeats import Gamma
-from rateagain.cli.sources import RatingsFile, title_of
+from rateagain.cli.sources import RatingsFile
+from rateagain.cli.stored import Source, Sourcing
 from rateagain.cli.terminal import printable
 from rateagain.errors import InputError
 from rateagain.progress import log
@@ -37,11 +38,11 @@ def splits_option(most: int) -> Any:
 
 
 def study_keywords(
-    ratings: list[str], models: list[str], assignments: list[str] | None, seed: int
+    source: Source, models: list[str], assignments: list[str] | None, seed: int
 ) -> dict[str, Any]:
     # Not the whole group of options: a study varies the mix, or the rule for repeats, itself.
     keywords = Fitting(assignments=assignments, seed=seed).keywords(models)
-    keywords["name"] = title_of(ratings)
+    keywords["name"] = source.title
     return {key: value for key, value in keywords.items() if value is not None}
 
 
@@ -91,9 +92,14 @@ class Reporting:
 
 
 def rerating(
-    ratings: RatingsFile,
+    *,
+    ratings: RatingsFile = None,
     reporting: Reporting,
-    reading: Reading,
+    reading: Sourcing,
+    study: Annotated[
+        str | None,
+        typer.Option("--study", metavar="NAME", help="With --db: this study's rounds as trials."),
+    ] = None,
     splits: Annotated[int | None, splits_option(100)] = None,
     test_share: TestShare = 0.1,
     gamma: Gamma = None,
@@ -107,10 +113,11 @@ def rerating(
     """Is asking again worth it? Rerun "Rate it Again" on ratings with repeats."""
     from rateagain.evaluation.rerating.study import models_needed, study_rerating
 
-    reporting.check(*ratings)
-    keywords = study_keywords(ratings, models_needed(models or []), assignments, seed)
+    source = replace(reading.source(ratings), study=study)
+    reporting.check(*source.files)
+    keywords = study_keywords(source, models_needed(models or []), assignments, seed)
     report = study_rerating(
-        reading.read(ratings), models, splits=splits, test_share=test_share, gamma=gamma, **keywords
+        source.ratings(), models, splits=splits, test_share=test_share, gamma=gamma, **keywords
     )
     reporting.write(report)
 

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from rateagain.cli.options import GROUPS_OPTIONS, Reading, fitting_option
+from rateagain.cli.options import GROUPS_OPTIONS, fitting_option
 from rateagain.cli.sources import RatingsFile
+from rateagain.cli.stored import Sourcing
 from rateagain.cli.studies import (
     Assignments,
     Reporting,
@@ -18,9 +19,10 @@ from rateagain.errors import InputError
 
 
 def topics(
-    ratings: RatingsFile,
+    *,
+    ratings: RatingsFile = None,
     reporting: Reporting,
-    reading: Reading,
+    reading: Sourcing,
     catalogs: Annotated[
         list[str] | None,
         fitting_option("--catalog", "FILE", "Items, topics and their links. Repeatable."),
@@ -43,14 +45,17 @@ def topics(
     from rateagain.evaluation.topics.groups import read_groups
     from rateagain.evaluation.topics.study import study_topics
 
-    reporting.check(*ratings, *catalogs or ())
-    keywords = study_keywords(ratings, MODELS, assignments, seed)
+    source = reading.source(ratings, catalogs)
+    reporting.check(*source.files)
+    keywords = study_keywords(source, MODELS, assignments, seed)
     if group is not None:
+        if not ratings:
+            raise InputError("--group names a column of a ratings file. Give one, or leave it out.")
         if reading.wide:
             raise InputError("--group needs one rating a row. Leave out --wide, or --group.")
         keywords["group"] = read_groups(ratings, group, **reading.keywords(GROUPS_OPTIONS))
     report = study_topics(
-        reading.read(ratings), catalogs or None, splits=splits, test_share=test_share, **keywords
+        source.ratings(), source.catalog, splits=splits, test_share=test_share, **keywords
     )
     reporting.write(report)
 

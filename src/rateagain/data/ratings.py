@@ -40,6 +40,8 @@ class Ratings:
     """How a re-rating was chosen, int8: `AT_RANDOM`, `TARGETED` or `UNMARKED`."""
     looks_duplicated: bool = False
     """Whether the repeats seem to be copies of rows, not answers that were given again."""
+    states_trial: Mask | None = None
+    """From the reader: the rows whose trial the source gave, so that it was not counted."""
 
     def __len__(self) -> int:
         return len(self.value)
@@ -82,6 +84,7 @@ class Ratings:
             trial=self.trial[rows],
             time=None if self.time is None else self.time[rows],
             at_random=None if self.at_random is None else self.at_random[rows],
+            states_trial=None if self.states_trial is None else self.states_trial[rows],
         )
 
     def without_idle_users(self) -> Self:

@@ -29,12 +29,12 @@ def check_writable(path: str | os.PathLike[str]) -> Path:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+def replacing(path: str | os.PathLike[str], is_private: bool = False) -> Iterator[Path]:
     """A temporary file that takes the place of `path` if the block succeeds."""
     target = check_writable(path)
     temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(6)}.tmp")
     # Not `tempfile`, whose files only their owner can read.
-    temporary.touch(exist_ok=False)
+    temporary.touch(0o600 if is_private else 0o666, exist_ok=False)
     try:
         permissions = (target if target.exists() else temporary).stat().st_mode
         temporary.chmod(permissions)

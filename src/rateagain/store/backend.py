@@ -19,6 +19,8 @@ class Backend(ABC):
     """Safe to print."""
     engine: Engine
 
+    refusals: ClassVar[tuple[type[Exception], ...]]
+    """The driver's errors for a row that does not fit its table."""
     begin_reading: ClassVar[str]
     begin_writing: ClassVar[str]
     begin_upgrading: ClassVar[str]
@@ -38,6 +40,10 @@ class Backend(ABC):
     @abstractmethod
     def adopt(self) -> None:
         """Lasting settings, for a database that is known to be ours."""
+
+    @abstractmethod
+    def discard(self, connection: Connection) -> None:
+        """Remove the database, which holds nothing."""
 
     @abstractmethod
     def require_presence(self) -> None:

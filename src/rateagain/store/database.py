@@ -22,10 +22,14 @@ Result = TypeVar("Result")
 
 PATIENCE = 12.0
 """Seconds to wait for the write lock: enough for an import of a million ratings to end."""
-SECRET = "secret"
+_SECRET = "secret"
 
 _HEAD = Prepared(select(tables.head))
 _scale = lru_cache(maxsize=8)(Scale)  # Checking one costs more than the query does.
+
+
+class NoDatabaseError(InputError):
+    """Nothing is there yet."""
 
 
 class Head(NamedTuple):
@@ -87,7 +91,7 @@ class Store:
     def _upgrade(self, create: bool) -> None:
         version = self._backend.version(create)
         if version is None and not create:
-            raise InputError(
+            raise NoDatabaseError(
                 f"There is no database of rateagain at {self}. Check --db, or make one with "
                 "`rateagain import`."
             )
@@ -111,6 +115,12 @@ class Store:
 
     def close(self) -> None:
         self._backend.engine.dispose()
+
+    def discard_if_unused(self) -> None:
+        """Undo `create`."""
+        with self.writing() as connection:
+            if not any(head_of(connection)[:-1]):
+                self._backend.discard(connection)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -169,11 +179,11 @@ class Store:
 
     def secret(self) -> str:
         """Random, made once, and the same for every server on this database."""
-        if self.setting(SECRET) is None:
+        if self.setting(_SECRET) is None:
             with self.writing() as connection:
-                if setting_of(connection, SECRET) is None:
-                    put_setting(connection, SECRET, secrets.token_urlsafe(32))
-        return str(self.setting(SECRET))
+                if setting_of(connection, _SECRET) is None:
+                    put_setting(connection, _SECRET, secrets.token_urlsafe(32))
+        return str(self.setting(_SECRET))
 
     def scrub(self) -> None:
         """After an erasure: leave no copy of deleted rows in SQLite's write-ahead log."""

@@ -39,6 +39,7 @@ class Entry:
         return self.time is not None and time is not None and self.time > time
 
 
+_BY_TRIAL = attrgetter("trial")
 _as_row = attrgetter(*(each.name for each in fields(Entry)))
 
 
@@ -107,13 +108,17 @@ class Pair:
                 self.trials.append(entry)
             if entry.event in ("removal", "correction"):
                 self.reset = entry
-        self.trials.sort(key=attrgetter("trial"))
+        self.trials.sort(key=_BY_TRIAL)
 
     @property
     def is_rated(self) -> bool:
         return any(entry.rating is not None for entry in self.trials)
 
-    def start_over(self, entry: Entry, event: Event) -> None:
+    def in_trial(self, trial: int) -> Entry | None:
+        place = bisect_left(self.trials, trial, key=_BY_TRIAL)
+        return next((each for each in self.trials[place : place + 1] if each.trial == trial), None)
+
+    def start_over(self, entry: Entry, event: Event, trial: int = 1) -> None:
         """A removal, a correction or a first rating takes the place of every trial."""
         for replaced in self.trials:
             self._draft.retire(replaced)
@@ -121,7 +126,7 @@ class Pair:
             if self.reset is not None and self.reset.is_current:
                 self._draft.retire(self.reset)
             self.reset = entry
-        self._draft.add(entry, event, 1)
+        self._draft.add(entry, event, trial)
         self.trials = [] if event == "removal" else [entry]
 
     def add_trial(self, entry: Entry, is_late: bool = False) -> None:
@@ -143,15 +148,12 @@ class Pair:
 
     def set_trial(self, entry: Entry, trial: int) -> None:
         """In place of whatever stands in that trial."""
-        place = bisect_left(self.trials, trial, key=attrgetter("trial"))
-        if place < len(self.trials) and self.trials[place].trial == trial:
-            replaced = self.trials.pop(place)
-            if replaced.rating is not None and not self.trials:
-                self._draft.retire(replaced)
-                self.start_over(entry, "correction")
-                entry.trial = trial
-                return
-            self._draft.retire(replaced)
+        replaced, place = self.in_trial(trial), bisect_left(self.trials, trial, key=_BY_TRIAL)
+        if replaced is not None and self.is_rated and len(self.trials) == 1:
+            self.start_over(entry, "correction", trial)
+            return
+        if replaced is not None:
+            self._draft.retire(self.trials.pop(place))
         self._put(entry, trial, place)
 
     def pass_over(self, entry: Entry, event: Event, trial: int = 1) -> None:

@@ -70,6 +70,7 @@ class _Impatient(psycopg.Connection[Any]):
 
 
 class Postgres(Backend):
+    refusals = (psycopg.IntegrityError, psycopg.DataError)
     begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     begin_writing = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT 1 FROM head FOR UPDATE"
     begin_upgrading = (
@@ -112,6 +113,9 @@ class Postgres(Backend):
 
     def adopt(self) -> None:
         """Its settings belong to the session."""
+
+    def discard(self, connection: Connection) -> None:
+        schema.reflected(connection).drop_all(connection)
 
     def require_presence(self) -> None:
         """A server that is gone says so itself."""

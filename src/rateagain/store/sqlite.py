@@ -38,6 +38,7 @@ _ROWS_A_STATEMENT = 64
 
 
 class Sqlite(Backend):
+    refusals = (sqlite3.IntegrityError,)
     begin_reading = "BEGIN"
     begin_writing = begin_upgrading = "BEGIN IMMEDIATE"
 
@@ -109,6 +110,10 @@ class Sqlite(Backend):
                     if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                         raise
                 time.sleep(0.01)
+
+    def discard(self, connection: Connection) -> None:
+        for suffix in "", "-wal", "-shm":
+            Path(f"{self.location}{suffix}").unlink(missing_ok=True)
 
     def require_presence(self) -> None:
         with suppress(OSError):
@@ -186,4 +191,5 @@ class Sqlite(Backend):
 
 def _inserting(table: Table, columns: Sequence[str], rows: int) -> str:
     names, row = '", "'.join(columns), f"({', '.join('?' * len(columns))})"
-    return f'INSERT INTO "{table.name}" ("{names}") VALUES {", ".join([row] * rows)}'
+    # The whole transaction is undone on an error, so no statement needs a journal of its own.
+    return f'INSERT OR FAIL INTO "{table.name}" ("{names}") VALUES {", ".join([row] * rows)}'

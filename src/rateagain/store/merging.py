@@ -1,0 +1,153 @@
+"""Adding a file's ratings to the log, as if the file and the log had been read together."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from sqlalchemy import Connection, select
+
+from rateagain.data.ratings import UNMARKED, Ratings
+from rateagain.data.trials import CORRECTION_SECONDS
+from rateagain.data.vocabulary import ABSENT
+from rateagain.store import tables
+from rateagain.store.database import bump, head_of
+from rateagain.store.overlap import following_on, without_copies
+from rateagain.store.pairs import Draft, Entry, Pair, advance
+from rateagain.store.statements import among, insert_frame, read_frame
+
+_log = tables.log.c
+_STORED = select(*(column for column in _log if column.name not in ("origin", "id")))
+_ANSWER = ("user", "item", "rating", "trial", "time", "at_random")
+_PAIRS_A_DRAFT = 50_000
+
+
+class Merged(NamedTuple):
+    added: Counter[str]
+    """By event."""
+    copies: int
+    outdated: int
+    """Rows that a newer stored answer overrules."""
+
+
+def merge_ratings(connection: Connection, ratings: Ratings) -> Merged:
+    rows, stored = _as_rows(ratings), _stored_beside(connection, ratings)
+    is_known = pl.col("pair").is_in(stored["pair"].implode())
+    new = without_copies(rows.filter(is_known), stored)
+    copies = rows.select(is_known.sum()).item() - len(new)
+    stored = stored.filter(pl.col("pair").is_in(new["pair"].implode()))
+    plain, tangled = following_on(new, stored)
+    first = _with_events(rows.filter(~is_known))
+    appended = pl.concat([first, plain.with_columns(event=pl.lit("rerating"))])
+    _append(connection, appended)
+    added = Counter(dict(appended["event"].value_counts().iter_rows()))
+    current = stored.filter("is_current")
+    for pairs in tangled.select("pair").unique(maintain_order=True).iter_slices(_PAIRS_A_DRAFT):
+        parts = (each.join(pairs, on="pair", how="semi") for each in (tangled, current))
+        added += _weave(connection, *parts)
+    _note_topics(connection, ratings)
+    return Merged(added, copies, len(rows) - copies - added.total())
+
+
+def _as_rows(ratings: Ratings) -> pl.DataFrame:
+    size = len(ratings)
+    marks = np.full(size, UNMARKED) if ratings.at_random is None else ratings.at_random
+    time = np.full(size, np.nan) if ratings.time is None else ratings.time
+    states = np.zeros(size, np.bool_) if ratings.states_trial is None else ratings.states_trial
+    columns = {
+        "user": ratings.users.take(ratings.user),
+        "item": ratings.items.take(ratings.item),
+        "rating": pl.Series(ratings.value, nan_to_null=True),
+        "trial": ratings.trial.astype(np.int64),
+        "time": pl.Series(time, nan_to_null=True),
+        "at_random": pl.Series(marks).replace(UNMARKED, None).cast(pl.Boolean),
+        "states_trial": states,
+        "pair": ratings.pair,
+    }
+    return pl.DataFrame(columns).with_row_index("row")
+
+
+def _stored_beside(connection: Connection, ratings: Ratings) -> pl.DataFrame:
+    """The log's rows about the file's pairs."""
+    users = among(connection, _log.user, ratings.users.ids.to_list())
+    stored = read_frame(connection, _STORED.where(users))
+    user, item = ratings.users.numbers(stored["user"]), ratings.items.numbers(stored["item"])
+    stored = stored.with_columns(pair=user.astype(np.int64) * len(ratings.items) + item)
+    return stored.filter(item != ABSENT, pl.col("pair").is_in(pl.Series(ratings.pair).implode()))
+
+
+def _with_events(rows: pl.DataFrame) -> pl.DataFrame:
+    is_unknown, trial = pl.col("rating").is_null(), pl.col("trial")
+    is_first = pl.lit(True)
+    if rows["trial"].n_unique() > 1:
+        is_first = trial == pl.when(~is_unknown).then(trial).min().over("pair")
+    event = pl.when(is_unknown).then(pl.lit("unknown")).when(is_first).then(pl.lit("rating"))
+    return rows.with_columns(event=event.otherwise(pl.lit("rerating")))
+
+
+def _append(connection: Connection, rows: pl.DataFrame) -> None:
+    first = head_of(connection).log + 1
+    positions = pl.int_range(first, first + len(rows)).alias("position")
+    insert_frame(connection, tables.log, rows.select(positions, *_ANSWER, "event", is_current=True))
+    advance(connection, first + len(rows) - 1)
+
+
+def _weave(connection: Connection, rows: pl.DataFrame, current: pl.DataFrame) -> Counter[str]:
+    draft, entries = Draft(head_of(connection).log), defaultdict(list)
+    for key, *cells in current.select("pair", *_STORED.selected_columns.keys()[:-1]).iter_rows():
+        entries[key].append(Entry(*cells))
+    pair, last_key, added = Pair(draft), None, Counter[str]()
+    in_order = rows.sort("pair", "trial").select("pair", "states_trial", *_ANSWER)
+    for key, states_trial, user, item, *answer in in_order.iter_rows():
+        if key != last_key:
+            pair, last_key = Pair(draft, entries[key]), key
+        entry = Entry(0, user, item, "rating", *answer)
+        if _place_untimed(pair, entry) if entry.time is None else _place(pair, entry, states_trial):
+            added[entry.event] += 1
+    draft.write(connection)
+    return added
+
+
+def _place(pair: Pair, entry: Entry, states_trial: bool) -> bool:
+    """Whether it was taken."""
+    if pair.reset is not None and pair.reset.is_after(entry.time):
+        return False
+    rival = pair.in_trial(entry.trial) if states_trial else _close_in_time(pair, entry)
+    if rival is None and not states_trial:
+        pair.add_trial(entry, is_late=True)
+    elif rival is not None and _overrules(rival, entry, is_newer=rival.is_after(entry.time)):
+        return False
+    else:
+        pair.set_trial(entry, (rival or entry).trial)
+    return True
+
+
+def _place_untimed(pair: Pair, entry: Entry) -> bool:
+    """It may be of any age, so it yields to what has a time."""
+    rival = pair.in_trial(entry.trial)
+    is_removed = pair.reset is not None and not pair.trials
+    if is_removed or (rival and _overrules(rival, entry, is_newer=rival.time is not None)):
+        # Logged all the same, or the file would get its way once its trial is free.
+        pair.pass_over(entry, "unknown" if entry.rating is None else "rating", entry.trial)
+        return False
+    pair.set_trial(entry, entry.trial)
+    return True
+
+
+def _overrules(rival: Entry, entry: Entry, is_newer: bool) -> bool:
+    return rival.rating is not None and (is_newer or entry.rating is None)
+
+
+def _close_in_time(pair: Pair, entry: Entry) -> Entry | None:
+    for rival in reversed(pair.trials):
+        if rival.time is not None and abs(rival.time - (entry.time or 0)) <= CORRECTION_SECONDS:
+            return rival
+    return None
+
+
+def _note_topics(connection: Connection, ratings: Ratings) -> None:
+    known = read_frame(connection, select(tables.rated_topics))
+    topics = ratings.items.ids.filter(ratings.is_topic).to_frame("id")
+    if len(new := topics.join(known, on="id", how="anti")):
+        insert_frame(connection, tables.rated_topics, new)
+        bump(connection, "catalog")
