@@ -147,3 +147,9 @@ def test_threads_share_one_index_which_is_built_on_first_use(monkeypatch):
     with ThreadPoolExecutor(8) as pool:
         assert {page.total for page in pool.map(directory.search, ["sea"] * 16)} == {2}
     assert built == [1]
+
+
+def test_tells_the_items_with_pictures_from_the_rest():
+    table = pl.DataFrame({"id": ["a", "b"], "title": ["A", "B"], "picture": ["a.jpg", None]})
+    directory = Directory(ra.read_catalog(table, picture="picture"))
+    assert [directory.item_ids(has).to_list() for has in (True, False)] == [["a"], ["b"]]

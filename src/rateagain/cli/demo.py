@@ -39,7 +39,7 @@ def demo(
     from rateagain.web.portal.site import Site
     from rateagain.web.server import listen, run_on
 
-    manners = {"gap_days": GAP_SECONDS / 86_400, "rerate_share": 0.15}
+    manners = {"gap_days": GAP_SECONDS / 86_400, "rerate_share": 0.125}
     with (
         listen(listening.host, listening.port) as listener,
         json_logs("warning"),

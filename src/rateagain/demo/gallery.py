@@ -74,7 +74,7 @@ def demo_catalog() -> Catalog:
     """Its pictures are those of `draw_pictures`."""
     parts = Parts()
     parts.join(pl.DataFrame(list(_links()), schema=LINK_COLUMNS, orient="row"))
-    described = [
+    described: list[tuple[str | None, ...]] = [
         (work.id, work.title, work.picture, f"{work.motif.sentence} In {work.palette.phrase}.")
         for work in works()
     ]

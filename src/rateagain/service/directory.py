@@ -5,6 +5,7 @@ from threading import RLock
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from rateagain.data.arrays import Ints
 from rateagain.data.catalog import Catalog
@@ -95,6 +96,10 @@ class Directory:
         index = self._index()
         rows = index.items if topic is None else self._members(index.works, topic)
         return self._page(rows, offset, limit)
+
+    def item_ids(self, with_picture: bool) -> pl.Series:
+        """Those of the items that have a picture, or of those that have none."""
+        return self._index().item_ids[with_picture]
 
     def topics(self, property: str | None = None, offset: int = 0, limit: int = 100) -> Page:
         """Those that have works or ratings."""

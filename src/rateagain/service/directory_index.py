@@ -53,6 +53,10 @@ class Index:
         self.rows: dict[str, int] = dict(zip(ranked["id"].to_list(), range(size), strict=True))
         self.is_topic: Mask = (ranked["kind"] == "topic").to_numpy()
         self.items = np.flatnonzero(~self.is_topic)
+        ids_of = ranked.filter(kind="item").select(
+            "id", has_picture=pl.col("picture").is_not_null()
+        )
+        self.item_ids = {has: ids_of.filter(has_picture=has)["id"] for has in (True, False)}
         self.sizes: Ints = ranked["items"].to_numpy()
         self.works = ranked_transpose(topics)
         """A topic's items, with those of its narrower topics."""

@@ -22,7 +22,10 @@ def _fields(c: Canvas) -> None:
     with c.blurred(5):
         for top, bottom in pairwise(edges):
             centre, size = c.at(0.5, (top + bottom) / 2), c.at(0.87, bottom - top - 0.035)
-            box, colour = corners(centre, size), c.colour(ground)
+            box, colour = (
+                corners(centre, size),
+                c.colour(ground, *[c.scheme.accent] * (bottom - top > 0.25)),
+            )
             outline = [a + (b - a) * t for a, b in pairwise([*box, box[0]]) for t in steps(12)[1:]]
             _wash(c, outline, colour, 13)
     with c.blurred(45):

@@ -32,7 +32,7 @@ def _bulge(c: Canvas) -> None:
 
     def swollen(point: complex) -> complex:
         away = abs(point - c.centre) / reach
-        return point + (point - c.centre) * power * max(1 - away, 0) ** 1.1
+        return point + (point - c.centre) * power * math.pow(max(1 - away, 0), 1.1)
 
     for column, row, centre in cells:
         light = 1.05 - abs(centre - c.centre) / reach * 0.7

@@ -47,7 +47,8 @@ def fetch_chicago(
             f"The museum's API gives 1 to {MOST_WORKS:,} works, not {most:,}. For more, download "
             "its data dump and give that folder as --catalog."
         )
-    size, works = min(most, _PAGE_SIZE), {}
+    size = min(most, _PAGE_SIZE)
+    works: dict[int, dict[str, Any]] = {}
     headers = {"AIC-User-Agent": "rateagain (catalogue import)"}
     with httpx.Client(base_url=address, headers=headers, timeout=_TIMEOUT_SECONDS) as client:
         for page in tracked(range(1, math.ceil(most / size) + 1), "Asking the museum"):
