@@ -1,11 +1,11 @@
 """A real browser for tests. Import the fixtures `browser` and `visit` into a conftest.py."""
 
-import os
 import shutil
 from contextlib import ExitStack, contextmanager
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from databases import skip_or_fail
 from playwright.sync_api import sync_playwright
 
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
@@ -39,9 +39,7 @@ def new_page(browser, address, **options):
 @pytest.fixture(scope="module")
 def browser():
     if not chromium_path():
-        if "browser" in os.environ.get("RATEAGAIN_REQUIRE", ""):
-            pytest.fail("RATEAGAIN_REQUIRE asks for a browser, and chromium is not on the PATH")
-        pytest.skip("chromium is not on the PATH")
+        skip_or_fail("browser", "chromium is not on the PATH")
     with chromium() as launched:
         yield launched
 

@@ -8,6 +8,7 @@ from rateagain.store.keys import Keys
 from rateagain.web.portal import pictures
 from rateagain.web.portal.error_pages import add_error_pages
 from rateagain.web.portal.guards import SafeHeaders
+from rateagain.web.portal.pages import collection, devices, home, suggestions, taste
 from rateagain.web.portal.portal import Portal
 from rateagain.web.portal.site import Site
 
@@ -15,7 +16,10 @@ from rateagain.web.portal.site import Site
 def create_portal(service: Service, keys: Keys, site: Site) -> ASGIApp:
     portal = Portal(service, keys, site)
     app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.state.portal = portal
     add_error_pages(app, portal)
+    for pages in home, suggestions, collection, taste, devices:
+        app.include_router(pages.router)
     app.include_router(portal.assets.router())
     app.include_router(pictures.router(site.images))
     return SafeHeaders(app)

@@ -42,6 +42,12 @@ class Control:
             return f"{level.text} star{'' if level.text == '1' else 's'}"
         return f"{round(rating, 2):g} out of {self.scale.high:g}"
 
+    def estimate(self, rating: float) -> str:
+        """A prediction, in the units of the buttons."""
+        if self.look == "stars":
+            rating = 1 + (len(self.levels) - 1) * (rating - self.scale.low) / self.scale.span
+        return f"{round(rating, 0 if self.scale.span > 20 else 1):g}"
+
 
 @cache
 def control_for(scale: Scale) -> Control:

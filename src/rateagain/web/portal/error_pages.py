@@ -42,7 +42,9 @@ def add_error_pages(app: FastAPI, portal: Portal) -> None:
             response = PlainTextResponse(message, status)
         else:
             words = {"title": title, "message": message, "is_write": request.method == "POST"}
-            response = portal.render(request, "error.html", status, code=status, **words)
+            response = portal.render(
+                request, "error.html", status, code=status, control=None, **words
+            )
         response.headers.update(headers or {})
         return response
 

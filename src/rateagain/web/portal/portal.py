@@ -96,11 +96,12 @@ class Portal:
         shared = {
             "visitor": visitor,
             "csrf": self._cookie.csrf_token(visitor),
-            "control": control_for(self.service.scale),
             "path": request.url.path,
             "here": request.url.path + (f"?{query}" if query else ""),
             "nonce": secrets.token_hex(8),
         }
+        if "control" not in values:  # An error page must do without the database.
+            values["control"] = control_for(self.service.scale)
         page = self.templates.get_template(template).render(shared | values)
         return self._with_cookie(request, HTMLResponse(page, status))
 

@@ -8,21 +8,43 @@ from zlib import crc32
 from rateagain.service.directory import Concept
 
 _TONES = 6
+_PREFIXED = re.compile(r"[A-Za-z][\w+.-]*:\S+")
+_PLAINER = {"temporal coverage": "Era", "artist display name": "Artist"}
+_MAKERS = ("Artist", "Artists", "Creator", "Maker", "Painter", "Author", "Director", "Directors")
+_DATES = ("Year", "Date", "Decade", "Period")
+_MOST_IN_A_BYLINE = 3
+
+Links = list[tuple[str, Concept]]
 
 
 @lru_cache(maxsize=1024)
 def property_name(name: str | None) -> str:
     """`http://schema.org/artMedium`, `schema:artMedium` and `art_medium` are "Art medium"."""
-    last = (
-        unquote(re.split(r"[/#:]", name.rstrip("/#"))[-1]) if _is_iri(name or "") and name else name
-    )
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[_\s]+", " ", last or "").strip()
+    name = name or ""
+    if _PREFIXED.fullmatch(name):
+        name = unquote(re.split(r"[/#:]", name.rstrip("/#"))[-1])
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_", " ", name)
     words = " ".join(word if word.isupper() else word.lower() for word in spaced.split())
-    return words[:1].upper() + words[1:] or "Topic"
+    return _PLAINER.get(words) or words[:1].upper() + words[1:] or "Topic"
 
 
-def _is_iri(name: str) -> bool:
-    return re.fullmatch(r"[A-Za-z][\w+.-]*:\S+", name) is not None
+def in_label_order(links: Links) -> Links:
+    """Each topic once, the makers first."""
+    first: dict[str, tuple[str, Concept]] = {}
+    for name, topic in sorted(links, key=lambda link: property_name(link[0]) not in _MAKERS):
+        first.setdefault(topic.id, (name, topic))
+    return list(first.values())
+
+
+def byline(links: Links) -> str:
+    """Who made it and when, as on a wall label. Failing that, a few of its topics."""
+    makers, dates = (
+        [topic.label for name, topic in links if property_name(name) in names]
+        for names in (_MAKERS, _DATES)
+    )
+    if makers:
+        return ", ".join(makers[:2] + dates[:1])
+    return " · ".join(topic.label for _, topic in links[:_MOST_IN_A_BYLINE])
 
 
 def url(path: str, **query: object) -> str:

@@ -1,0 +1,71 @@
+"""What the home page asks next: a new work, or now and then a second look."""
+
+from hashlib import sha256
+from typing import NamedTuple
+
+from rateagain.service.directory import Concept
+from rateagain.web.portal.visit import Visit
+from rateagain.web.portal.wording import fingerprint
+
+_FRESH_IN_MIND = 3
+"""The latest ratings are never asked again, however short the gap."""
+
+
+class Ticket(NamedTuple):
+    """What the server asked for. It travels sealed in the form, so nobody can make one up."""
+
+    user: str
+    item: str
+    at_random: bool
+    answer_id: str
+    """The same for every showing of this second look, so that only one answer counts."""
+
+
+class Question(NamedTuple):
+    work: Concept
+    ticket: Ticket | None = None
+
+
+def next_question(visit: Visit) -> Question | None:
+    return _second_look(visit) or _new_work(visit)
+
+
+def _new_work(visit: Visit) -> Question | None:
+    pictured, plain = visit.directory.item_ids(True), visit.directory.item_ids(False)
+    filters = [{}] if len(pictured) or len(plain) else []
+    if len(pictured) and len(plain):
+        shorter = {"include": pictured} if len(pictured) < len(plain) else {"exclude": plain}
+        filters.insert(0, shorter)
+    for among in filters:
+        rows = visit.service.questions(visit.visitor.id, only="item", **among)
+        for work in visit.directory.many(row["item"] for row in rows):
+            return Question(work)
+    return None
+
+
+def _second_look(visit: Visit) -> Question | None:
+    """`ask` alone would hardly ever choose one while new works are left, so we keep the time."""
+    visitor, share = visit.visitor, visit.service.manners.rerate_share
+    if not visitor.wants_second_looks or (_ratings_since_last_look(visit) + 1) * share < 1 - 1e-9:
+        return None
+    earlier = list(visit.latest)[_FRESH_IN_MIND:]
+    open_to = [id for id in earlier if fingerprint(id) not in visitor.skipped]
+    works = {each.id: each for each in visit.directory.many(open_to) if each.kind == "item"}
+    if not works:
+        return None
+    for row in visit.service.questions(visitor.id, only="rerate", include=list(works)):
+        last = visit.latest[row["item"]]
+        answer_id = sha256(f"{last.item} {last.trial} {last.time}".encode()).hexdigest()[:32]
+        ticket = Ticket(visitor.id, last.item, bool(row["at_random"]), answer_id)
+        return Question(works[last.item], ticket)
+    return None
+
+
+def _ratings_since_last_look(visit: Visit) -> int:
+    count, rated = 0, set()
+    for answer in visit.answers:
+        if answer.rating is not None:
+            is_look = answer.item in rated or (answer.time or 0) <= visit.visitor.skipped_at
+            count = 0 if is_look else count + 1
+            rated.add(answer.item)
+    return count
