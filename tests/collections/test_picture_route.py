@@ -177,3 +177,10 @@ def test_thumbnails_are_made_off_the_loop_and_the_least_used_forgotten(get, monk
     for width in 200, 400, 200, 800, 200, 400:
         assert get(f"/pictures/red.jpg?w={width}").status_code == 200
     assert made == [200, 400, 800, 400]
+
+
+def test_a_large_jpeg_is_read_at_a_fraction_of_its_size_unless_progressive(folder, monkeypatch):
+    monkeypatch.setattr(thumbnails, "MOST_PIXELS", 200_000)
+    Image.new("RGB", (1000, 500)).save(folder / "progressive.jpg", progressive=True)
+    assert thumbnails.thumbnail(folder / "red.jpg", 200) is not None
+    assert thumbnails.thumbnail(folder / "progressive.jpg", 200) is None

@@ -78,15 +78,15 @@ def with_pictures(catalog: Catalog, folder: str | os.PathLike[str]) -> Catalog:
         for fold in _composed, _caseless:
             found = _matches(clue, files, fold, found) | found
 
+    notes = (*catalog.notes, _report(folder, works, files, found))
+    if not found:  # It is probably the wrong folder, which must not cost the catalogue its paths.
+        return replace(catalog, notes=notes)
     pictures = [
         found.get(id) or (value if value and is_address(value) else None)
         for id, value in concepts.select("id", "picture").iter_rows()
     ]
-    return replace(
-        catalog,
-        concepts=concepts.with_columns(picture=pl.Series(pictures, dtype=pl.String)),
-        notes=(*catalog.notes, _report(folder, works, files, found)),
-    )
+    column = pl.Series(pictures, dtype=pl.String)
+    return replace(catalog, concepts=concepts.with_columns(picture=column), notes=notes)
 
 
 def _files_in(folder: str | os.PathLike[str]) -> list[str]:

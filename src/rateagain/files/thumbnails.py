@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PIL import Image, ImageCms, ImageOps
 
 MOST_PIXELS = 64_000_000
-"""To decode. A JPEG is decoded at a fraction of its size, so it may be larger."""
+"""To decode. A JPEG that is not progressive is decoded at a fraction of its size."""
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
 """Whatever a file's name says, no other decoder sees it."""
@@ -26,8 +26,10 @@ def thumbnail(path: Path, width: int) -> Thumbnail | None:
     """Upright, at most `width` wide, with no metadata but colour. None if huge or damaged."""
     try:
         with Image.open(path, formats=_FORMATS) as image:
+            whole = image.width * image.height
             image.draft(None, (width, width))
-            if image.width * image.height > MOST_PIXELS:
+            held = whole if image.info.get("progressive") else image.width * image.height
+            if held > MOST_PIXELS:
                 return None
             return _encoded(_shrunk(image, width), image.mode, image.info.get("icc_profile"))
     except Exception:  # Each decoder has its own errors for damage.
@@ -41,8 +43,10 @@ def _shrunk(image: Image.Image, width: int) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         white = 1 if image.mode == "F" else 65535
         image = image.convert("F").point(lambda value: value * (255 / white)).convert("L")
-    elif image.mode not in ("RGB", "RGBA", "CMYK", "L") or image.has_transparency_data:
-        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    elif image.has_transparency_data and image.mode != "RGBA":
+        image = image.convert("RGBA")
+    elif image.mode not in ("RGB", "RGBA", "CMYK", "L"):
+        image = image.convert("RGB")
     image.thumbnail(box, Image.Resampling.LANCZOS)
     return ImageOps.exif_transpose(image)
 

@@ -19,7 +19,7 @@ def _fields(c: Canvas) -> None:
     c.fill(ground)
     cuts = c.random.choice([[0.6], [0.36], [0.45, 0.6], [0.22, 0.7], [0.5, 0.78]])
     edges = [0.04, *(cut + c.between(-0.04, 0.04) for cut in cuts), 0.96]
-    with c.blurred(5):
+    with c.blurred(7):
         for top, bottom in pairwise(edges):
             centre, size = c.at(0.5, (top + bottom) / 2), c.at(0.87, bottom - top - 0.035)
             box, colour = (
@@ -27,7 +27,13 @@ def _fields(c: Canvas) -> None:
                 c.colour(ground, *[c.scheme.accent] * (bottom - top > 0.25)),
             )
             outline = [a + (b - a) * t for a, b in pairwise([*box, box[0]]) for t in steps(12)[1:]]
-            _wash(c, outline, colour, 13)
+            _wash(c, outline, colour, 17, 8)
+            for _ in range(int(size.imag / 9)):
+                stroke = complex(c.between(14, 70), size.imag * c.between(0.3, 0.9))
+                room = (size - stroke) / 2
+                place = complex(room.real * c.between(-1, 1), room.imag * c.between(-1, 1))
+                tint = c.random.choice([ground, mix(colour, c.scheme.paper, 0.4)])
+                c.blob(corners(centre + place, stroke), tint, 0.05)
     with c.blurred(45):
         for _ in range(7):
             c.disc(c.centre + c.nudge(330), c.between(90, 200), c.scheme.paper, 0.05)

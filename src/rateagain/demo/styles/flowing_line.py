@@ -89,7 +89,7 @@ def _silk(c: Canvas) -> None:
                 for t in steps(26)
             )
             ends = zip(steps(26), asides, strict=True)
-            thread = [c.centre + along * complex((t - 0.5) * 1700, aside) for t, aside in ends]
+            thread = [c.centre + along * complex((t - 0.5) * 2000, aside) for t, aside in ends]
             c.line(thread, c.scheme.tone(low + (high - low) * place), 2.8)
 
 

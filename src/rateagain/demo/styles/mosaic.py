@@ -39,13 +39,13 @@ def _tide(c: Canvas) -> None:
         down = row * side / c.height
 
         def course(x: float, down: float = down) -> complex:
-            return complex(x, down * c.height + 52 * swell(x / 1000 + down * 0.3))
+            return complex(x, down * c.height + 42 * swell(x / 1000 + down * 0.2))
 
         x = c.between(0, side)
         while x < c.width:
             along = course(x + 1) - course(x)
             _tile(
-                c, course(x), side * 0.97, along / abs(along), 0.9 - 0.8 * down + 0.35 * shade(down)
+                c, course(x), side * 0.95, along / abs(along), 0.9 - 0.8 * down + 0.35 * shade(down)
             )
             x += side / abs(along)
     c.mount()
