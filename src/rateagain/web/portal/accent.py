@@ -7,7 +7,7 @@ from rateagain.errors import InputError
 
 Colour = tuple[float, float, float]
 
-LIGHT_WALL, DARK_WALL = "#ebe7df", "#252321"
+LIGHT_WALL, DARK_WALL = "#ebe7df", "#2a2825"
 """Each theme's surface on which the accent is hardest to read."""
 _LEAST_CONTRAST = 4.6  # AA asks for 4.5, and rounding to hexadecimal costs a little.
 

@@ -45,10 +45,9 @@ def _new_work(visit: Visit) -> Question | None:
 
 def _second_look(visit: Visit) -> Question | None:
     """`ask` alone would hardly ever choose one while new works are left, so we keep the time."""
-    visitor, share = visit.visitor, visit.service.manners.rerate_share
-    if not visitor.wants_second_looks or (_ratings_since_last_look(visit) + 1) * share < 1 - 1e-9:
+    visitor, earlier = visit.visitor, list(visit.latest)[_FRESH_IN_MIND:]
+    if not (visitor.wants_second_looks and earlier and _is_time_for_a_look(visit)):
         return None
-    earlier = list(visit.latest)[_FRESH_IN_MIND:]
     open_to = [id for id in earlier if fingerprint(id) not in visitor.skipped]
     works = {each.id: each for each in visit.directory.many(open_to) if each.kind == "item"}
     if not works:
@@ -61,11 +60,12 @@ def _second_look(visit: Visit) -> Question | None:
     return None
 
 
-def _ratings_since_last_look(visit: Visit) -> int:
+def _is_time_for_a_look(visit: Visit) -> bool:
+    """Whether, of the ratings since the last one, it would be no more than the allowed share."""
     count, rated = 0, set()
     for answer in visit.answers:
         if answer.rating is not None:
             is_look = answer.item in rated or (answer.time or 0) <= visit.visitor.skipped_at
             count = 0 if is_look else count + 1
             rated.add(answer.item)
-    return count
+    return (count + 1) * visit.service.manners.rerate_share > 1 - 1e-9

@@ -45,8 +45,8 @@ def rate(form: Posted, visit: FreeVisit) -> Response:
         return visit.redirect(form.get("back", "/"))
     if "advance" in form:
         outcome |= _home(visit, next_question(visit))
-    elif visit.request.headers["x-fragments"] == "suggestions":
-        outcome |= {"suggestions": top_suggestions(visit)}
+    elif "showing" in form:
+        outcome |= {"suggestions": top_suggestions(visit, form["showing"])}
     return visit.render("answered.html", here="/", **outcome)
 
 
@@ -55,8 +55,9 @@ def _home(visit: Visit, question: Question | None) -> dict[str, Any]:
         ticket = visit.portal.seal(_TICKET).close(question.ticket)
         # Recommendations follow from the earlier rating, and could give it away.
         return {"work": question.work, "ticket": ticket, "suggestions": None}
-    work = question and question.work
-    return {"work": work, "ticket": None, "suggestions": top_suggestions(visit)}
+    work = question.work if question else None
+    suggestions = top_suggestions(visit, work.id if work else None)
+    return {"work": work, "ticket": None, "suggestions": suggestions}
 
 
 def _answer(visit: Visit, form: Form, concept: Concept) -> dict[str, Any]:

@@ -12,7 +12,6 @@ from rateagain.web.portal.visit import Card, Visit
 router = APIRouter()
 
 _TOP = 5
-_SPARE_TOPICS = 10
 _LONGEST_LIST = 300
 _REASONS = 4
 
@@ -22,15 +21,16 @@ class Suggestions(NamedTuple):
     topics: list[Card]
 
 
-def top_suggestions(visit: Visit) -> Suggestions:
-    user, recommendations = visit.visitor.id, visit.service.recommendations
-    works, topics = (
-        recommendations(user, _TOP),
-        recommendations(user, _TOP + _SPARE_TOPICS, "topic"),
-    )
+def top_suggestions(visit: Visit, showing: str | None) -> Suggestions:
+    """Without the work that is `showing`: praising it would sway the rating that it awaits."""
+    user, service = visit.visitor.id, visit.service
+    works = service.recommendations(user, _TOP + 1)
+    topics = service.recommendations(user, _TOP, "topic").result()
+    if _worth_a_page(visit, topics) != topics:
+        topics = _worth_a_page(visit, service.recommend(user, _LONGEST_LIST, kind="topic"))
     return Suggestions(
-        visit.suggested(works.result()),
-        visit.suggested(_worth_a_page(visit, topics.result())[:_TOP]),
+        visit.suggested([row for row in works.result() if row["item"] != showing][:_TOP]),
+        visit.suggested(topics[:_TOP]),
     )
 
 

@@ -13,10 +13,10 @@ async function fetchFragments(address, body) {
   const response = await fetch(address, {
     method: body ? "POST" : "GET",
     body,
-    headers: { "X-Fragments": document.getElementById("suggestions") ? "suggestions" : "none" },
+    headers: { "X-Fragments": "yes" },
     signal: AbortSignal.timeout(PATIENCE_MS),
-  }).catch(() => {
-    throw new Error("We cannot be reached. Check your connection and try again.");
+  }).catch((cause) => {
+    throw new Error("We cannot be reached. Check your connection and try again.", { cause });
   });
   if (response.redirected) location.assign(response.url);
   const text = await response.text();
@@ -65,6 +65,9 @@ async function send(form, body) {
   const nonce = crypto.getRandomValues(new BigUint64Array(1))[0].toString(16);
   if (unconfirmed?.meaning !== meaning) unconfirmed = { meaning, nonce };
   body.set("nonce", unconfirmed.nonce);
+  if (document.querySelector("#suggestions section")) {
+    body.set("showing", document.querySelector("#stage [data-keys]")?.dataset.item ?? "");
+  }
   try {
     const [outcome, ...fragments] = (await fetchFragments("/rate", body)).children;
     unconfirmed = null;
@@ -76,7 +79,7 @@ async function send(form, body) {
     if (body.has("advance")) history.replaceState(null, "", "/");
     announcement.textContent = outcome.textContent;
   } catch (error) {
-    failure.textContent = `Your answer was not saved. ${error.message}`;
+    failure.textContent = `Your answer ${error.cause ? "may not have been" : "was not"} saved. ${error.message}`;
   } finally {
     form.removeAttribute("aria-busy");
   }
