@@ -16,6 +16,7 @@ from rateagain.kernels.threads import even_slices, thread_count
 from rateagain.models.affinity import CLOSED, Affinity
 from rateagain.models.bayes.echoes import echo_weights, fill_expectations, fill_surprises
 from rateagain.models.bayes.shard import Given, Shard
+from rateagain.models.companions import shared_sums
 from rateagain.models.concepts import Concepts
 from rateagain.models.histories import Histories, order_by
 from rateagain.models.means import ItemMean
@@ -97,15 +98,18 @@ def test_solve_rows(training, width):
     prior_means = np.pad(random.normal(0, 0.2, (len(rows), size)), ((0, 0), (0, 1))).astype("f")
     shocks = random.normal(size=prior_means.shape).astype("f")
     given = Given(
-        design, other_precision, 0.6, aligned(np.pad(prior, (0, 1))), np.eye(width, dtype="f")
+        design, other_precision, 3, 2, 0.6, aligned(np.pad(prior, (0, 1))), np.eye(width, dtype="f")
     )
-    shard = Shard.of(rows, rows.value, prior_means, slice(0, len(rows)))
+    shard = Shard.of(rows, prior_means, slice(0, len(rows)))
 
     solved = shard.solve(given, own_precision, shocks.copy())
 
     for row in range(len(rows)):
         own = slice(*rows.starts[row : row + 2])
-        inputs, target = design[rows.item[own], :-1], rows.value[own] + design[rows.item[own], -1]
+        inputs, target = (
+            design[rows.item[own], :-1],
+            (rows.value[own] - 3) / 2 + design[rows.item[own], -1],
+        )
         weight = other_precision[rows.item[own]] / (0.4 + 0.6 / rows.trials[own])
         weighted = inputs.T.astype(float) * weight * own_precision[row]
         precision = prior + weighted @ inputs
@@ -154,7 +158,7 @@ def test_echoes(training):
     surprise = dense(rows, rows.value - 3) - factors * rated
     np.testing.assert_allclose(dense(rows, surprises), surprise, atol=1e-5)
 
-    weights = echo_weights(rows, surprises, companions)
+    weights = echo_weights(shared_sums(rows, surprises, companions.item), companions)
     products, raters = (np.take_along_axis(m.T @ m, companions.item, 1) for m in (surprise, rated))
     evidence = np.maximum(products - 1.25 * np.sqrt(raters), 0) / (raters + 64)
     np.testing.assert_allclose(

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
@@ -69,6 +69,13 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Resu
     if len(jobs) < 2 or (threads := thread_count()) == 1:
         return [work(job) for job in jobs]
     return list(_pool(threads, os.getpid()).map(work, jobs))
+
+
+def streamed(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+    """`in_parallel`, holding only as many results at once as there are threads."""
+    at_once = thread_count()
+    for first in range(0, len(jobs), at_once):
+        yield from in_parallel(work, jobs[first : first + at_once])
 
 
 def even_slices(work_before: Ints, most_work: float) -> list[slice]:

@@ -27,7 +27,7 @@ from rateagain.models.topic_affinity import (
     walk,
     with_new_items,
 )
-from rateagain.models.training import Training
+from rateagain.models.training import Corpus
 
 CLOSED = np.float32(-1)
 """The affinity of an item that must not be recommended. Any other is above zero."""
@@ -122,14 +122,14 @@ class Affinity:
     """A rating starts a walk by as much as it lies above this."""
 
     @classmethod
-    def of(cls, training: Training) -> Self:
-        spectrum, counts = training.spectrum, training.by_user.item_counts
+    def of(cls, training: Corpus) -> Self:
+        spectrum, counts = training.spectrum, training.item_counts
         rank = min(_MOST_RANK, padded(int(np.flatnonzero(spectrum.trust > 0).max(initial=0)) + 1))
         vectors, trust = spectrum.item_vectors[:, :rank], spectrum.trust[:rank] ** _TRUST_POWER
         weight = damping(counts)[:, None]
         # An item's own rating is part of its code, and is missing for those who have not rated it.
         own_share = np.minimum((vectors**2 * trust).sum(axis=1, keepdims=True), 0.5)
-        chance = _CHANCE_TIES / np.sqrt(np.count_nonzero(training.by_user.counts) or 1)
+        chance = _CHANCE_TIES / np.sqrt(np.count_nonzero(training.census.counts) or 1)
         links = training.companions.item[:, :_LINKS].copy()
         ties = np.maximum(training.companions.tie[:, :_LINKS] - chance, 0)
         # A few ratings in a large collection say little about what people come across.
@@ -138,14 +138,14 @@ class Affinity:
         link_weights = (_LINK_WEIGHT * ties * say[links]).astype(np.float32)
         return cls._with_catalog(training, aligned(vectors * weight), decoder, links, link_weights)
 
-    def relinked(self, training: Training) -> Self:
+    def relinked(self, training: Corpus) -> Self:
         """For the same ratings and another catalogue."""
         learnt = self.encoder, self.decoder.copy(), self.links, self.link_weights
         return self._with_catalog(training, *learnt)
 
     @classmethod
     def _with_catalog(
-        cls, training: Training, encoder: Floats, decoder: Floats, links: Ints, link_weights: Floats
+        cls, training: Corpus, encoder: Floats, decoder: Floats, links: Ints, link_weights: Floats
     ) -> Self:
         expected = expected_counts(training)
         popularity, interest = expected / expected.sum(), interest_of(training.concepts)

@@ -5,17 +5,20 @@ from typing import Self
 
 import numpy as np
 
-from rateagain.data.arrays import Floats, Ints, sums_by
+from rateagain.data.arrays import Floats, Ints
+from rateagain.data.sorting import places_in_runs
 from rateagain.kernels.compiling import kernel
 from rateagain.kernels.lanes import PAD
 from rateagain.kernels.memory import aligned
 from rateagain.kernels.threads import even_slices, in_parallel
 from rateagain.models.best import offer, sort_best
-from rateagain.models.histories import Histories
+from rateagain.models.histories import Histories, Matrix
+from rateagain.models.parts import Parts
 from rateagain.models.products import row_product
-from rateagain.models.spectrum import Spectrum, damping
+from rateagain.models.spectrum import Spectrum, damping, rater_weights
 
 _COUNT = 32
+_MOST_PROPOSED = 96
 _SHRINKAGE = 20
 """Raters added to every item's count, so that a few shared raters make no strong tie."""
 _MOST_VISITS = 1_000_000
@@ -33,6 +36,7 @@ def _find(
     user_starts: Ints,
     rated: Ints,
     user_weight: Floats,
+    own_scale: Floats,
     item_scale: Floats,
     broad: Floats,
     shared: Floats,
@@ -59,7 +63,7 @@ def _find(
                 for other in history:
                     shared[np.uint32(other)] += weight
         is_dense = visits >= len(shared)
-        scale = item_scale[item] * np.float32(strides[item])
+        scale = own_scale[item]
         best_ties, best = ties[row], companions[row]
         for place in range(len(shared) if is_dense else found):
             other = place if is_dense else touched[place]
@@ -72,6 +76,30 @@ def _find(
         sort_best(best_ties, best)
 
 
+@kernel
+def _compare(
+    starts: Ints,
+    item: Ints,
+    values: Floats,
+    companions: Ints,
+    own: Floats,
+    products: Floats,
+    raters: Floats,
+) -> None:
+    for person in range(len(starts) - 1):
+        entries = range(starts[person], starts[person + 1])
+        for entry in entries:
+            own[item[entry], 0], own[item[entry], 1] = values[entry], 1
+        for entry in entries:
+            rated, value = np.uint32(item[entry]), values[entry]
+            for place in range(companions.shape[1]):
+                other = np.uint32(companions[rated, place])
+                products[rated, place] += value * own[other, 0]
+                raters[rated, place] += own[other, 1]
+        for entry in entries:
+            own[item[entry], 0] = own[item[entry], 1] = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Companions:
     """Each item's closest companions, closest first. Unused places hold the newcomer item."""
@@ -81,33 +109,74 @@ class Companions:
     """The correlation of having rated the two, once broad taste is taken out."""
 
     @classmethod
-    def of(cls, by_user: Histories, by_item: Histories, spectrum: Spectrum) -> Self:
-        items = len(by_item)
-        user_weight: Floats = damping(by_user.counts) ** 2
-        item_weight = damping(by_item.counts)
-        broad: Floats = (spectrum.item_vectors * spectrum.strengths)[:, :PAD] * (
-            spectrum.trust[:PAD] > 0
-        )
-        weight_of_entry = user_weight[by_item.item]
-        whole = sums_by(by_item.person, weight_of_entry, items) * item_weight**2
-        unexplained = np.maximum(whole - (broad**2).sum(axis=1), 0)
-        one_rater = weight_of_entry.mean() if len(weight_of_entry) else 1
+    def of(cls, users: Parts[Matrix], item_counts: Ints, spectrum: Spectrum) -> Self:
+        item_weight = damping(item_counts)
+        broad: Floats = spectrum.item_vectors[:, :PAD] * spectrum.strengths[:PAD]
+        broad *= spectrum.trust[:PAD] > 0
+        weights = users.total(rater_weights)
+        unexplained = np.maximum(weights * item_weight**2 - (broad**2).sum(axis=1), 0)
+        one_rater = weights.sum() / item_counts.sum() if item_counts.any() else 1
         size = np.sqrt(unexplained + _SHRINKAGE * one_rater * item_weight**2)
-        broad = aligned(broad / size[:, None])
-        item_scale: Floats = (item_weight / size).astype(np.float32)
+        broad, scale = aligned(broad / size[:, None]), (item_weight / size).astype(np.float32)
+        proposals = users.each(_closest, weights, scale, broad)
+        if len(proposals) == 1:
+            return cls(*proposals[0])
+        # Each part saw only its own users, so the ties of all their proposals are counted again.
+        item = _commonest(np.hstack([found for found, _ in proposals]))
+        tie = users.total(_shared_weights, item) * scale[:, None] * scale[item]
+        for place in range(item.shape[1]):
+            tie[:, place] -= np.einsum("ij,ij->i", broad, broad[item[:, place]])
+        tie = np.where(item < len(item) - 1, np.maximum(tie, 0), 0)
+        best = np.argsort(-tie, axis=1, kind="stable")[:, :_COUNT]
+        item, tie = np.take_along_axis(item, best, 1), np.take_along_axis(tie, best, 1)
+        return cls(np.where(tie > 0, item, np.int32(len(item) - 1)), tie)
 
-        lengths = by_user.counts * (by_user.counts <= _LONGEST_HISTORY)
-        user_weight *= lengths > 0
-        visits = sums_by(by_item.person, lengths[by_item.item], items).astype(np.int64)
-        strides = 1 + visits // _MOST_VISITS
-        found = cls(np.full((items, _COUNT), items - 1, np.int32), np.zeros((items, _COUNT), "f"))
 
-        def find(part: slice) -> None:
-            shared, touched = np.zeros(items, np.float32), np.zeros(items + 1, np.int32)
-            columns = (by_item.starts, by_item.item, strides, by_user.starts, by_user.item)
-            out = found.item[part], found.tie[part]
-            _find(part.start, *columns, user_weight, item_scale, broad, shared, touched, *out)
+def shared_sums(rows: Histories, values: Floats, companions: Ints) -> Floats:
+    """Over those who rated both an item and a companion: the products of `values`, and 1."""
+    sums = np.zeros((2, *companions.shape), np.float32)
+    own = np.zeros((rows.item_count, 2), np.float32)
+    _compare(rows.starts, rows.item, values, companions, own, sums[0], sums[1])
+    return sums
 
-        work = visits // strides + 4 * np.minimum(visits, items)
-        in_parallel(find, even_slices(np.r_[0, np.cumsum(work)], most_work=10_000_000))
-        return found
+
+def _user_weights(rows: Histories) -> Floats:
+    return np.asarray(damping(rows.counts) ** 2 * (rows.counts <= _LONGEST_HISTORY))
+
+
+def _closest(part: Matrix, weights: Floats, scale: Floats, broad: Floats) -> tuple[Ints, Floats]:
+    """As if the part's raters of an item stood for all of them, who have these `weights`."""
+    by_user, by_item, items = part.by_user, part.by_item, len(weights)
+    user_weight = _user_weights(by_user)
+    visits = by_item.sums(by_user.counts * (user_weight > 0)).astype(np.int64)
+    strides = 1 + visits // _MOST_VISITS
+    own_scale = (scale * strides * weights / np.maximum(rater_weights(part), 1e-30)).astype("f")
+    found, ties = np.full((items, _COUNT), items - 1, np.int32), np.zeros((items, _COUNT), "f")
+
+    def find(some: slice) -> None:
+        scratch = np.zeros(items, np.float32), np.zeros(items + 1, np.int32)
+        columns = by_item.starts, by_item.item, strides, by_user.starts, by_user.item
+        scales = user_weight, own_scale, scale
+        _find(some.start, *columns, *scales, broad, *scratch, found[some], ties[some])
+
+    work = visits // strides + 4 * np.minimum(visits, items)
+    in_parallel(find, even_slices(np.r_[0, np.cumsum(work)], most_work=10_000_000))
+    return found, ties
+
+
+def _commonest(proposed: Ints) -> Ints:
+    """Each row's distinct items, the most often proposed first, padded with the newcomer item."""
+    rows, newcomer = len(proposed), len(proposed) - 1
+    keys, votes = np.unique(np.arange(rows)[:, None] * rows + proposed, return_counts=True)
+    row, item = np.divmod(keys[np.lexsort((-votes, keys // rows))], rows)
+    place = places_in_runs(np.bincount(row, minlength=rows))
+    commonest = np.full((rows, _MOST_PROPOSED), newcomer, np.int32)
+    fits = place < _MOST_PROPOSED
+    commonest[row[fits], place[fits]] = item[fits]
+    return commonest
+
+
+def _shared_weights(part: Matrix, companions: Ints) -> Floats:
+    rows = part.by_user
+    roots = np.repeat(np.sqrt(_user_weights(rows)), rows.counts)
+    return np.asarray(shared_sums(rows, roots, companions)[0])

@@ -9,9 +9,37 @@ import numpy as np
 from rateagain.data.arrays import Floats, Ints, Mask, sums_by
 from rateagain.data.ratings import Ratings
 from rateagain.kernels.compiling import kernel
+from rateagain.kernels.threads import even_slices, streamed
 
 _HALF_LIFE = 365.25 * 86_400
 """A trial a year older than a pair's latest counts half: by then taste itself has moved."""
+_AT_A_TIME = 1 << 21
+"""With more ratings than this, memory matters more than a little time."""
+
+
+@kernel
+def _count(keys: Ints, counts: Ints) -> None:
+    for key in keys:
+        counts[key] += 1
+
+
+@kernel
+def _turn(
+    starts: Ints, item: Ints, value: Floats, next_place: Ints, people: Ints, values: Floats
+) -> None:
+    for person in range(len(starts) - 1):
+        for entry in range(starts[person], starts[person + 1]):
+            place = next_place[item[entry]]
+            people[place], values[place], next_place[item[entry]] = person, value[entry], place + 1
+
+
+@kernel
+def _sum_partners(starts: Ints, item: Ints, of_items: Floats, sums: Floats) -> None:
+    for person in range(len(sums)):
+        total = 0.0
+        for partner in item[starts[person] : starts[person + 1]]:
+            total += of_items[np.uint32(partner)]
+        sums[person] = total
 
 
 @kernel
@@ -24,8 +52,16 @@ def _place(keys: Ints, next_place: Ints, order: Ints) -> None:
 def starts_of(keys: Ints, groups: int) -> Ints:
     """Where each group starts among rows sorted by key, and where the last one ends."""
     starts = np.zeros(groups + 1, np.int64)
-    np.cumsum(np.bincount(keys, minlength=groups), out=starts[1:])
-    return starts
+    # Not `bincount`, which first copies the keys at twice their size.
+    _count(np.require(keys, np.int32, ["C", "W"]), starts[1:])
+    return np.cumsum(starts, out=starts)
+
+
+def entries_of(starts: Ints, rows: Ints) -> Ints:
+    """The places of the entries of some rows, row by row."""
+    counts = starts[rows + 1] - starts[rows]
+    shifts = starts[rows] - (np.cumsum(counts) - counts)
+    return np.asarray(np.arange(counts.sum()) + np.repeat(shifts, counts))
 
 
 def order_by(keys: Ints, groups: int) -> Ints:
@@ -56,10 +92,40 @@ class Histories:
     @classmethod
     def of(cls, ratings: Ratings) -> Self:
         """Everyone in `ratings`, and one more user and item, with no ratings, for all newcomers."""
+        shape = len(ratings.users) + 1, len(ratings.items) + 1
+        if len(ratings) > _AT_A_TIME:
+            return cls._of_many(ratings, *shape)
         if not (rated := ratings.rated).all():
             ratings = ratings.take(rated)
-        shape = len(ratings.users) + 1, len(ratings.items) + 1
         return cls.gather(ratings.user, ratings.item, ratings.value, ratings.time, *shape)
+
+    @classmethod
+    def _of_many(cls, ratings: Ratings, people: int, items: int) -> Self:
+        """Some people at a time, so that no column is ever copied whole."""
+        order, ends = order_by(ratings.user, people), starts_of(ratings.user, people)
+        item, value = np.empty(len(order), np.int32), np.empty(len(order), np.float32)
+        # Pages that are never written cost nothing, and most ratings have no repeats.
+        trials: Floats = np.zeros(len(order), np.float32)
+        starts, (scatter, repeats) = np.zeros(people + 1, np.int64), np.zeros((2, people))
+
+        def gathered(some: slice) -> Histories:
+            rows = order[ends[some.start] : ends[some.stop]]
+            rows = rows[~np.isnan(ratings.value[rows])]
+            time = None if ratings.time is None else ratings.time[rows]
+            columns = ratings.user[rows] - some.start, ratings.item[rows], ratings.value[rows]
+            return cls.gather(*columns, time, some.stop - some.start, items)
+
+        runs = even_slices(ends, _AT_A_TIME // 4)
+        for some, part in zip(runs, streamed(gathered, runs), strict=True):
+            starts[some.start : some.stop + 1] = starts[some.start] + part.starts
+            entries = slice(starts[some.start], starts[some.stop])
+            item[entries], value[entries] = part.item, part.value
+            scatter[some], repeats[some] = part.scatter, part.repeats
+            if part.repeats.any():
+                trials[entries] = part.trials - 1
+        used = slice(starts[-1])
+        trials = np.add(trials, 1, out=trials)[used] if repeats.any() else _once_each(starts[-1])
+        return cls(starts, item[used], value[used], trials, scatter, repeats, items)
 
     @classmethod
     def gather(
@@ -104,7 +170,7 @@ class Histories:
     @cached_property
     def item_counts(self) -> Ints:
         """How many people have rated each item."""
-        return np.bincount(self.item, minlength=self.item_count)
+        return np.diff(starts_of(self.item, self.item_count))
 
     @property
     def person(self) -> Ints:
@@ -122,16 +188,36 @@ class Histories:
             starts, *columns, self.scatter[people], self.repeats[people], self.item_count
         )
 
-    def without_empty(self) -> "Histories":
+    def run(self, people: slice) -> "Histories":
+        """Some adjacent rows, without a copy of their entries."""
+        starts = self.starts[people.start : people.stop + 1]
+        own = slice(starts[0], starts[-1])
+        columns = self.item[own], self.value[own], self.trials[own]
+        return Histories(
+            starts - starts[0],
+            *columns,
+            self.scatter[people],
+            self.repeats[people],
+            self.item_count,
+        )
+
+    def sums(self, of_items: Floats | Ints) -> Floats:
+        """For each person, the sum of a figure over the items that they rated; float64."""
+        sums = np.empty(len(self))
+        _sum_partners(self.starts, self.item, of_items.astype(np.float64), sums)
+        return sums
+
+    def without_empty(self, is_rated: Mask) -> "Histories":
         """Renumbered, without the people who rated nothing and the items that nobody rated."""
-        has_rated, is_rated = self.counts > 0, self.item_counts > 0
+        has_rated, count = self.counts > 0, int(is_rated.sum())
+        numbers = np.cumsum(is_rated, dtype=np.int32) - 1
         return replace(
             self,
             starts=self.starts[np.append(has_rated, True)],
-            item=(np.cumsum(is_rated, dtype=np.int32) - 1)[self.item],
+            item=self.item if is_rated[:count].all() else numbers[self.item],
             scatter=self.scatter[has_rated],
             repeats=self.repeats[has_rated],
-            item_count=int(is_rated.sum()),
+            item_count=count,
         )
 
     def standardized(self, mean: float, deviation: float) -> Floats:
@@ -139,16 +225,33 @@ class Histories:
 
     def transposed(self) -> "Histories":
         """The same ratings with the roles swapped: a row for each item, holding its raters."""
-        order = order_by(self.item, self.item_count)
-        return Histories(
-            starts=starts_of(self.item, self.item_count),
-            item=self.person[order],
-            value=self.value[order],
-            trials=self.trials[order],
-            scatter=np.zeros(self.item_count),
-            repeats=np.zeros(self.item_count),
-            item_count=len(self),
-        )
+        starts, people = np.append(0, np.cumsum(self.item_counts)), np.empty_like(self.item)
+
+        def turned(column: Floats) -> Floats:
+            out = np.empty_like(column)
+            _turn(self.starts, self.item, column, starts.copy(), people, out)
+            return out
+
+        is_once_each = (self.trials == 1).all()
+        trials = self.trials if is_once_each else turned(self.trials)
+        nothing = np.zeros(self.item_count)
+        return Histories(starts, people, turned(self.value), trials, nothing, nothing, len(self))
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """Some people's ratings, both ways round."""
+
+    by_user: Histories
+
+    @cached_property
+    def by_item(self) -> Histories:
+        return self.by_user.transposed()
+
+
+def _once_each(count: int) -> Floats:
+    """Ones that take no memory."""
+    return np.broadcast_to(np.float32(1), count)
 
 
 def _freshness(time: Floats | None, is_first: Mask) -> Floats:

@@ -32,7 +32,8 @@ def with_users(part: Part, is_kept: Mask) -> Part:
 
 def _changed(part: Part, change: Callable[[NDArray[Any], str, str], NDArray[Any]]) -> Part:
     """`change(array, what its rows are, what its values are)` on every array, at any depth."""
-    hints, values = get_type_hints(type(part), include_extras=True), {}
+    hints = get_type_hints(type(part), include_extras=True)
+    values: dict[str, Any] = {}
     whole: Any = part
     for field in fields(whole):
         value, hint = getattr(part, field.name), hints[field.name]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints, sums_by
-from rateagain.models.histories import order_by, starts_of
+from rateagain.models.histories import entries_of, order_by, starts_of
 
 FLAT = 1e-6
 """Added to a squared length, so that what rounding leaves of zeros has no direction."""
@@ -52,7 +52,6 @@ class Sparse(NamedTuple):
         return np.asarray(1 / np.sqrt(squares + FLAT), np.float32)
 
     def take(self, rows: Ints) -> "Sparse":
-        counts = self.starts[rows + 1] - self.starts[rows]
-        starts = np.append(0, np.cumsum(counts))
-        entries = np.arange(starts[-1]) + np.repeat(self.starts[rows] - starts[:-1], counts)
+        starts = np.append(0, np.cumsum(self.starts[rows + 1] - self.starts[rows]))
+        entries = entries_of(self.starts, rows)
         return Sparse(starts, self.members[entries], self.values[entries])

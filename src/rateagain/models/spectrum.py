@@ -1,14 +1,15 @@
 """A truncated SVD of who rated what, and how much of each component is more than chance."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 
-from rateagain.data.arrays import Floats, Ints, sums_by
+from rateagain.data.arrays import Floats, Ints
 from rateagain.kernels.lanes import padded
 from rateagain.kernels.memory import aligned_zeros
-from rateagain.models.histories import Histories
+from rateagain.models.histories import Histories, Matrix
+from rateagain.models.parts import Parts
 from rateagain.models.products import gram_of, sum_rows
 
 _RANK = 160
@@ -18,6 +19,9 @@ _DAMPING = 0.3
 """An entry is divided by this power of its row's and its column's count, to quieten the busy."""
 _NOISE_SHARE = 0.8
 """What is left after the strong components still holds weak ones, so not all of it is noise."""
+
+_Side: TypeAlias = tuple[Floats, Floats]
+"""A row for each user or item, and the sum of the squares of its damped entries."""
 
 
 def damping(counts: Ints) -> Floats:
@@ -35,46 +39,69 @@ class Spectrum:
     """The share of each component to believe, from 0 to 1."""
 
     @classmethod
-    def of(cls, by_user: Histories, by_item: Histories) -> Self:
+    def of(cls, users: Parts[Matrix], user_count: int, item_counts: Ints) -> Self:
         """By randomized subspace iteration (Halko et al. 2011), always from the same start."""
-        user_weight = damping(by_user.counts)[:, None]
-        item_weight = damping(by_item.counts)[:, None]
-
-        def to_users(vectors: Floats) -> Floats:
-            sums = sum_rows(by_user.starts, by_user.item, vectors * item_weight)
-            return np.multiply(sums, user_weight, out=sums)
-
-        width = padded(min(_RANK + _SPARE_COLUMNS, len(by_user), len(by_item)))
+        item_weight = damping(item_counts)[:, None]
+        width = padded(min(_RANK + _SPARE_COLUMNS, user_count, len(item_counts)))
         random = np.random.default_rng(0)
-        vectors: Floats = random.standard_normal((len(by_item), width), np.float32)
+        vectors: Floats = random.standard_normal((len(item_counts), width), np.float32)
         for _ in range(_ITERATIONS):
-            vectors = sum_rows(by_item.starts, by_item.item, to_users(vectors) * user_weight)
+            vectors = users.total(_there_and_back, vectors * item_weight)
             vectors *= item_weight
-            axes, lengths = _principal_axes(vectors)
+            axes, lengths = _principal_axes(gram_of(vectors))
             vectors = vectors @ (axes / lengths)
-        user_vectors = to_users(vectors)
-        axes, strengths = (part[..., :_RANK] for part in _principal_axes(user_vectors))
-        item_vectors = aligned_zeros(len(by_item), len(strengths))
+        placed = users.kept(_placed, vectors * item_weight, item_weight[:, 0] ** 2)
+        axes, strengths = (part[..., :_RANK] for part in _principal_axes(placed.total(_gram)))
+        item_vectors = aligned_zeros(len(item_counts), len(strengths))
         np.matmul(vectors, axes, out=item_vectors)
-        user_vectors = user_vectors @ (axes / strengths)
-        squares = (user_weight[by_user.person, 0] * item_weight[by_user.item, 0]) ** 2
-        trust = _trust(
-            strengths,
-            (user_vectors**2, sums_by(by_user.person, squares, len(by_user))),
-            (item_vectors**2, sums_by(by_user.item, squares, len(by_item))),
-        )
-        return cls(item_vectors, strengths, trust)
+        placed = placed.kept(_shares, axes / strengths)
+        whole = users.total(rater_weights) * item_weight[:, 0] ** 2
+        trust = _trust(strengths, placed, (item_vectors**2, whole))
+        return cls(item_vectors, strengths, trust * axes.any(axis=0))
 
 
-def _principal_axes(vectors: Floats) -> tuple[Floats, Floats]:
+def _to_users(rows: Histories, vectors: Floats, power: int) -> Floats:
+    sums = sum_rows(rows.starts, rows.item, vectors)
+    return np.multiply(sums, damping(rows.counts)[:, None] ** power, out=sums)
+
+
+def _there_and_back(part: Matrix, vectors: Floats) -> Floats:
+    return sum_rows(part.by_item.starts, part.by_item.item, _to_users(part.by_user, vectors, 2))
+
+
+def _placed(part: Matrix, vectors: Floats, item_squares: Floats) -> _Side:
+    rows = part.by_user
+    return _to_users(rows, vectors, 1), rows.sums(item_squares) * damping(rows.counts) ** 2
+
+
+def _gram(side: _Side) -> Floats:
+    return gram_of(side[0])
+
+
+def _shares(side: _Side, axes: Floats) -> _Side:
+    vectors = side[0] @ axes
+    return np.square(vectors, out=vectors), side[1]
+
+
+def rater_weights(part: Matrix) -> Floats:
+    """For each item, the sum of its raters' squared damping."""
+    return part.by_item.sums(damping(part.by_user.counts) ** 2)
+
+
+def _noise(side: _Side, explained: Floats) -> Floats:
+    shares, whole = side
+    return np.asarray(_NOISE_SHARE * np.maximum(whole - shares @ explained, 0).astype("f") @ shares)
+
+
+def _principal_axes(gram: Floats) -> tuple[Floats, Floats]:
     """Axes, longest first, and their lengths. An axis lost in rounding is zero, with length 1."""
-    squares, axes = (part[..., ::-1] for part in np.linalg.eigh(gram_of(vectors)))
+    squares, axes = (part[..., ::-1] for part in np.linalg.eigh(gram))
     is_real = squares > 1e-9 * squares[0]
     lengths = np.sqrt(np.where(is_real, squares, 1))
     return (axes * is_real).astype(np.float32), lengths.astype(np.float32)
 
 
-def _trust(strengths: Floats, *sides: tuple[Floats, Floats]) -> Floats:
+def _trust(strengths: Floats, users: Parts[_Side], items: _Side) -> Floats:
     """Optimal shrinkage (Gavish and Donoho 2017), with the noise that each component meets.
 
     Components that chance alone would give get nothing. So where people rate at random, or rate
@@ -83,11 +110,9 @@ def _trust(strengths: Floats, *sides: tuple[Floats, Floats]) -> Floats:
     energy = strengths**2
     trust = (np.arange(len(strengths)) == 0).astype(np.float32)
     for _ in range(3):
-        across, down = (
-            _NOISE_SHARE * np.maximum(whole - shares @ (trust**2 * energy), 0).astype("f") @ shares
-            for shares, whole in sides
-        )
+        explained = trust**2 * energy
+        across, down = users.total(_noise, explained), _noise(items, explained)
         excess = np.maximum(energy - across - down, 0)
         trust = np.sqrt(np.maximum(excess**2 - 4 * across * down, 0)) / energy
     trust[0] = 1
-    return np.asarray(trust * sides[0][0].any(axis=0), np.float32)
+    return np.asarray(trust, np.float32)

@@ -7,7 +7,7 @@ from rateagain.kernels.compiling import step
 from rateagain.models.concepts import Concepts
 from rateagain.models.sparse import Sparse
 from rateagain.models.themes import rarity
-from rateagain.models.training import Training
+from rateagain.models.training import Corpus
 
 _WALK_WEIGHT = 0.6
 _RELATED = 0.5
@@ -38,9 +38,9 @@ def walk(
                     row[np.uint32(arrivals.members[at])] += share * arrivals.values[at]
 
 
-def expected_counts(training: Training) -> Floats:
+def expected_counts(training: Corpus) -> Floats:
     """Each concept's ratings, smoothed. Where most items have some, one without is likely new."""
-    counts, concepts = training.by_user.item_counts, training.concepts
+    counts, concepts = training.item_counts, training.concepts
     expected = counts + _UNRATED_COUNT
     is_listed = concepts.is_linked & ~concepts.is_topic
     if (is_rated := is_listed & (counts > 0)).any():
@@ -49,9 +49,9 @@ def expected_counts(training: Training) -> Floats:
     return expected
 
 
-def with_new_items(decoder: Floats, training: Training, expected: Floats) -> Floats:
+def with_new_items(decoder: Floats, training: Corpus, expected: Floats) -> Floats:
     """An unrated item draws the same people as the rated ones with its topics."""
-    counts, concepts = training.by_user.item_counts, training.concepts
+    counts, concepts = training.item_counts, training.concepts
     is_item = concepts.is_linked & ~concepts.is_topic
     rated, new = np.flatnonzero(is_item & (counts > 0)), np.flatnonzero(is_item & (counts == 0))
     if len(rated) and len(new):
@@ -69,7 +69,7 @@ def interest_of(concepts: Concepts) -> Floats:
     return np.where(concepts.is_topic & concepts.is_linked, telling, 1)
 
 
-def arrivals_of(training: Training, popularity: Floats, interest: Floats) -> Floats:
+def arrivals_of(training: Corpus, popularity: Floats, interest: Floats) -> Floats:
     """A topic's items share its part of the walk by popularity.
 
     The topic itself gets that part whole, and the topics that come with it share a little more.

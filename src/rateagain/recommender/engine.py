@@ -79,7 +79,7 @@ class Engine:
     @cached_property
     def is_new(self) -> Mask:
         """The concepts that the model knows nothing of."""
-        is_new = np.asarray(self.training.by_user.item_counts == 0)
+        is_new = np.asarray(self.training.item_counts == 0)
         return is_new & ~self.training.concepts.is_linked if self.model.uses_catalog else is_new
 
     def widened(self, forecast: Forecast) -> Forecast:

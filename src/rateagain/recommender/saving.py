@@ -21,7 +21,7 @@ from rateagain.models.registry import MODELS
 from rateagain.models.training import Training
 from rateagain.recommender.collection import Collection
 from rateagain.recommender.engine import Diet, Engine
-from rateagain.recommender.parts import checked, get, put
+from rateagain.recommender.forms import checked, get, put
 
 _RATINGS_FORMS = {
     "user": "int32: answers < users",

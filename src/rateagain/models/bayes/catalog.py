@@ -1,20 +1,22 @@
 """What the catalogue says of a concept before anyone rates it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints, Mask, sums_by
+from rateagain.data.scale import Scale
 from rateagain.kernels.lanes import padded
 from rateagain.kernels.memory import aligned
 from rateagain.kernels.threads import in_parallel
-from rateagain.models.bayes.features import Described, Features, octaves
+from rateagain.models.bayes.features import Described, Features, energy_of, octaves
 from rateagain.models.concepts import Concepts
-from rateagain.models.histories import Histories
+from rateagain.models.histories import Histories, Matrix, entries_of
 from rateagain.models.model import Model, People
+from rateagain.models.parts import Whole
 from rateagain.models.products import sum_rows
 from rateagain.models.spectrum import Spectrum, damping
-from rateagain.models.training import Training
+from rateagain.models.training import Corpus
 
 USUAL_PENALTY = 1.0
 """What `best_penalty` gives when it has no ratings to go by."""
@@ -40,12 +42,12 @@ def describe_concepts(concepts: Concepts, ratings: Ints) -> list[Described]:
         blocks.append(Described(is_member.astype(np.float32), np.zeros(len(groups), np.int64)))
     if concepts.has_links:
         graph = _graph(concepts)
-        columns = graph.transposed()
-        spectrum = Spectrum.of(graph, columns)
+        spectrum = Spectrum.of(Whole(Matrix(graph)), len(graph), graph.item_counts)
         rank = padded(int(spectrum.item_vectors.any(axis=0).sum()))
-        weights = damping(columns.counts)[:, None] * np.sqrt(spectrum.strengths)
+        weights = damping(graph.item_counts)[:, None] * np.sqrt(spectrum.strengths)
         basis = aligned((spectrum.item_vectors * weights)[:, :rank])
-        placed = Features.of(graph, basis, faint_entries=0.5).describe(graph)[:, 1:]
+        energy = energy_of(basis, graph.item_counts)
+        placed = Features.of(graph.counts, basis, energy, faint_entries=0.5).describe(graph)[:, 1:]
         blocks.append(Described(placed, np.r_[0, 1 + octaves(basis.shape[1])]))
     return blocks
 
@@ -82,9 +84,9 @@ def place_unrated(
     rows[is_orphan] = sums / sums_by(items.owners, weight[items.members], len(sums))[:, None]
 
 
-def place_late(design: Floats, training: Training, is_changed: Mask) -> Floats:
+def place_late(design: Floats, training: Corpus, is_changed: Mask) -> Floats:
     """Put unrated concepts that got their topics after the fit among the rated ones with those."""
-    counts = training.by_user.item_counts
+    counts = training.item_counts
     late, rated = np.flatnonzero(is_changed & (counts == 0)), np.flatnonzero(counts)
     if not len(late) or not len(rated):
         return design
@@ -97,25 +99,39 @@ def place_late(design: Floats, training: Training, is_changed: Mask) -> Floats:
     return placed
 
 
-def best_penalty(model_with: Callable[[float], Model], training: Training, seed: int) -> float:
+def best_penalty(model_with: Callable[[float], Model], corpus: Corpus, seed: int) -> float:
     """How far to trust leanings to topics, from hiding some training ratings from their histories.
 
     A catalogue whose topics say nothing about taste gets none, and so does no harm.
     """
-    rows, random = training.by_user, np.random.default_rng(seed)
-    person = rows.person
-    is_tried = (random.random(len(rows)) * len(person) < _MOST_TRIED)[person]
+    models = tuple(map(model_with, _PENALTIES))
+    squares, count = corpus.users.total(_hidden_errors, models, corpus.scale, corpus.pairs, seed)
+    variance = (squares / corpus.deviation**2 + 1) / (count + 1)
+    # With few ratings to go by, the belief that topics matter decides.
+    sizes = [penalty or 2 * max(_PENALTIES) for penalty in _PENALTIES]
+    belief = _BELIEF / (_BELIEF + count) * np.log(sizes) ** 2
+    return _PENALTIES[int(np.argmin(count * np.log(variance) + belief))]
+
+
+def _hidden_errors(
+    part: Matrix, models: Sequence[Model], scale: Scale, pairs: int, seed: int
+) -> tuple[Floats, int]:
+    """Each model's sum of squared errors on some hidden ratings, and how many those are."""
+    rows, random = part.by_user, np.random.default_rng(seed)
+    tried = np.flatnonzero(random.random(len(rows)) * pairs < _MOST_TRIED)
+    person, entries = (
+        np.repeat(np.arange(len(tried), dtype=np.int32), rows.counts[tried]),
+        entries_of(rows.starts, tried),
+    )
     is_hidden = random.random(len(person)) < _HIDDEN_SHARE
-    shown, hidden = np.flatnonzero(is_tried & ~is_hidden), np.flatnonzero(is_tried & is_hidden)
-    histories = rows.select(np.arange(len(rows)), person[shown], shown)
-    people = People(histories, model_with(0).profile(histories))
+    histories, hidden = (
+        rows.select(tried, person[~is_hidden], entries[~is_hidden]),
+        entries[is_hidden],
+    )
+    people = People(histories, models[0].profile(histories))
 
-    def misfit(penalty: float) -> float:
-        forecast = model_with(penalty).predict(people, person[hidden], rows.item[hidden])
-        errors = forecast.mean.clip(training.scale.low, training.scale.high) - rows.value[hidden]
-        variance = (np.sum((errors / training.deviation) ** 2) + 1) / (len(errors) + 1)
-        # With few ratings to go by, the belief that topics matter decides.
-        belief = _BELIEF / (_BELIEF + len(errors)) * np.log(penalty or 2 * max(_PENALTIES)) ** 2
-        return float(len(errors) * np.log(variance) + belief)
+    def squares(model: Model) -> float:
+        forecast = model.predict(people, person[is_hidden], rows.item[hidden])
+        return float(np.sum((forecast.mean.clip(scale.low, scale.high) - rows.value[hidden]) ** 2))
 
-    return _PENALTIES[int(np.argmin(in_parallel(misfit, _PENALTIES)))]
+    return np.array(in_parallel(squares, models)), len(hidden)

@@ -4,10 +4,8 @@ import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
 from rateagain.kernels.compiling import kernel, step
-from rateagain.kernels.threads import even_slices, in_parallel
 from rateagain.models.bayes.leanings import forget_leanings, leaning_to, learn_leanings
 from rateagain.models.companions import Companions
-from rateagain.models.histories import Histories
 from rateagain.models.products import row_product
 from rateagain.models.sparse import Sparse
 
@@ -26,50 +24,17 @@ def fill_surprises(
             surprises[entry] = value[entry] - row_product(design, item[entry], profiles, person)
 
 
-@kernel
-def _compare(
-    starts: Ints,
-    item: Ints,
-    surprises: Floats,
-    companions: Ints,
-    own: Floats,
-    products: Floats,
-    raters: Floats,
-) -> None:
-    for person in range(len(starts) - 1):
-        entries = range(starts[person], starts[person + 1])
-        for entry in entries:
-            own[item[entry], 0], own[item[entry], 1] = surprises[entry], 1
-        for entry in entries:
-            rated, surprise = np.uint32(item[entry]), surprises[entry]
-            for place in range(companions.shape[1]):
-                other = np.uint32(companions[rated, place])
-                products[rated, place] += surprise * own[other, 0]
-                raters[rated, place] += own[other, 1]
-        for entry in entries:
-            own[item[entry], 0] = own[item[entry], 1] = 0
-
-
 def tie_weights(companions: Companions) -> Floats:
     return np.asarray(_TIE_WEIGHT * (np.minimum(companions.tie, 1) / _TIE_UNIT) ** _TIE_POWER, "f")
 
 
-def echo_weights(by_user: Histories, surprises: Floats, companions: Companions) -> Floats:
+def echo_weights(sums: Floats, companions: Companions) -> Floats:
     """How much a surprise at each companion carries over to the item.
 
-    A close tie gives some weight by itself. More comes from surprises at the two, here in units of
-    their noise, having gone together beyond chance.
+    A close tie gives some weight by itself. More comes from surprises at the two having gone
+    together beyond chance. `sums` are the `shared_sums` of surprises, in units of their noise.
     """
-
-    def compare(part: slice) -> Floats:
-        sums = np.zeros((2, *companions.item.shape), np.float32)
-        own = np.zeros((by_user.item_count, 2), np.float32)
-        starts = by_user.starts[part.start : part.stop + 1]
-        _compare(starts, by_user.item, surprises, companions.item, own, sums[0], sums[1])
-        return sums
-
-    parts = even_slices(by_user.starts, most_work=max(100_000, len(surprises) / 4))
-    products, raters = np.sum(in_parallel(compare, parts), axis=0)
+    products, raters = sums
     evidence = np.maximum(products - _CHANCE * np.sqrt(raters), 0) / (raters + _SHRINKAGE)
     return np.asarray(_EVIDENCE_WEIGHT * evidence + tie_weights(companions), np.float32)
 

@@ -5,11 +5,11 @@ from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 
-from rateagain.data.arrays import Floats, Ints, Mask
-from rateagain.models.histories import Histories
+from rateagain.data.arrays import Floats, Ints
+from rateagain.models.histories import Histories, Matrix
 from rateagain.models.products import sum_rows
 from rateagain.models.spectrum import damping
-from rateagain.models.training import Training
+from rateagain.models.training import Corpus
 
 _FAINT_RATINGS = 6
 """A direction made from this few ratings is half trusted."""
@@ -23,13 +23,6 @@ class Described(NamedTuple):
     columns: Floats
     bands: Ints
     """Columns in one band share the strength of their prior."""
-
-    def take(self, rows: Mask) -> "Described":
-        # Most often only the last row, the newcomers', is left out, and that needs no copy.
-        is_head = rows[: np.count_nonzero(rows)].all()
-        return self._replace(
-            columns=self.columns[: np.count_nonzero(rows)] if is_head else self.columns[rows]
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +40,14 @@ class Features:
     typical_log_count: float
 
     @classmethod
-    def of(cls, rows: Histories, basis: Floats, faint_entries: float = _FAINT_RATINGS) -> Self:
-        if not len(rows.item):
+    def of(
+        cls, counts: Ints, basis: Floats, energy: float, faint_entries: float = _FAINT_RATINGS
+    ) -> Self:
+        """For rows with these `counts`, whose entries in `basis` have this `energy_of` in all."""
+        if not counts.any():
             return cls(basis, faint=1.0, fewest=1, most=1, typical_log_count=0.0)
-        counts = rows.counts[rows.counts > 0]
-        one_rating = np.average(np.einsum("ij,ij->i", basis, basis), weights=rows.item_counts)
+        counts = counts[counts > 0]
+        one_rating = energy / counts.sum()
         return cls(
             basis=basis,
             faint=float(faint_entries * one_rating),
@@ -60,36 +56,47 @@ class Features:
             typical_log_count=float(np.log(counts).mean()),
         )
 
-    def strangeness(self, rows: Histories) -> Floats:
+    def strangeness(self, counts: Ints) -> Floats:
         """From 1 for an empty row down to 0 for one as long as the data's shortest."""
-        return np.maximum(1 - rows.counts / self.fewest, 0)
+        return np.maximum(1 - counts / self.fewest, 0)
 
     def describe(self, rows: Histories) -> Floats:
-        direction = sum_rows(rows.starts, rows.item, self.basis)
+        return self.from_directions(sum_rows(rows.starts, rows.item, self.basis), rows.counts)
+
+    def from_directions(self, direction: Floats, counts: Ints) -> Floats:
         length = np.sqrt(np.einsum("ij,ij->i", direction, direction) + self.faint)
-        described = np.empty((len(rows), _LEADING + direction.shape[1]), np.float32)
+        described = np.empty((len(counts), _LEADING + direction.shape[1]), np.float32)
         described[:, 0] = 1
         # Nothing was learnt about counts outside those that the data had.
-        counts = np.minimum(np.maximum(rows.counts, self.fewest), self.most)
-        described[:, 1] = np.log(counts) - self.typical_log_count
+        known_counts = np.minimum(np.maximum(counts, self.fewest), self.most)
+        described[:, 1] = np.log(known_counts) - self.typical_log_count
         if self.fewest >= _LEAST_CUT_OFF:
-            described[:, 1] *= 1 - self.strangeness(rows)
+            described[:, 1] *= 1 - self.strangeness(counts)
         np.divide(direction, length[:, None], out=described[:, _LEADING:])
         return described
 
 
-def both_features(training: Training) -> tuple[Features, Described, Described]:
-    """The maker of users' features, and the features of all users and of all items."""
-    by_user, by_item, spectrum = training.by_user, training.by_item, training.spectrum
-    item_basis = spectrum.item_vectors * damping(by_item.counts)[:, None]
-    item_basis /= np.sqrt(spectrum.strengths)
-    user_basis = sum_rows(by_user.starts, by_user.item, item_basis)
-    user_basis *= damping(by_user.counts)[:, None] ** 2
-    user_basis /= spectrum.strengths
-    of_items = Features.of(by_item, user_basis).describe(by_item)
-    del user_basis
-    features = Features.of(by_user, item_basis)
-    return features, _banded(features.describe(by_user)), _banded(of_items)
+def energy_of(basis: Floats, uses: Ints) -> float:
+    """The sum of the squared lengths of the rows of `basis`, each as often as it is used."""
+    return float(np.einsum("ij,ij->i", basis, basis).astype(np.float64) @ uses)
+
+
+def both_features(corpus: Corpus) -> tuple[Features, Described]:
+    """The maker of users' features, and the features of all items."""
+    spectrum, counts = corpus.spectrum, corpus.item_counts
+    basis = spectrum.item_vectors * damping(counts)[:, None]
+    basis /= np.sqrt(spectrum.strengths)
+    directions, energy = corpus.users.total(_item_directions, basis, spectrum.strengths)
+    of_items = Features.of(counts, basis[:0], energy).from_directions(directions, counts)
+    return Features.of(corpus.census.counts, basis, energy_of(basis, counts)), banded(of_items)
+
+
+def _item_directions(part: Matrix, item_basis: Floats, strengths: Floats) -> tuple[Floats, float]:
+    by_user, by_item = part.by_user, part.by_item
+    basis = sum_rows(by_user.starts, by_user.item, item_basis)
+    basis *= damping(by_user.counts)[:, None] ** 2
+    basis /= strengths
+    return sum_rows(by_item.starts, by_item.item, basis), energy_of(basis, by_user.counts)
 
 
 def octaves(columns: int) -> Ints:
@@ -97,7 +104,7 @@ def octaves(columns: int) -> Ints:
     return np.log2(np.arange(1, columns + 1)).astype(np.int64)
 
 
-def _banded(columns: Floats) -> Described:
+def banded(columns: Floats) -> Described:
     return Described(
         columns, np.r_[np.arange(_LEADING), _LEADING + octaves(columns.shape[1] - _LEADING)]
     )

@@ -6,8 +6,8 @@ from typing import Annotated, Self
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
+from rateagain.data.scale import Scale
 from rateagain.models.model import NORMAL_REACH
-from rateagain.models.training import Training
 
 _MOST_CHECKED = 200_000
 _GUESSED_RATINGS = 200
@@ -36,17 +36,26 @@ class Doubt:
         return np.asarray((self.variances / gain).sum(axis=1))
 
 
-def calibrated_reach(training: Training, surprises: Floats, noise: Floats, doubt: Floats) -> float:
-    """The margin, in standard deviations, that holds 80% of the ratings when each is left out.
+def needed_reaches(
+    scale: Scale, pairs: int, value: Floats, surprises: Floats, noise: Floats, doubt: Floats
+) -> Floats:
+    """The margins, in standard deviations, that would hold each rating if it were left out.
+
+    Of many `pairs` in all, only a sample is checked.
+    """
+    some = slice(None, None, 1 + pairs // _MOST_CHECKED)
+    noise, variance = noise[some], noise[some] + doubt[some]
+    left_out_errors = surprises[some] * variance / noise
+    overshot = scale.is_overshot(value[some], left_out_errors)
+    return np.asarray(np.abs(left_out_errors) / np.sqrt(variance) * ~overshot)
+
+
+def calibrated_reach(needed: Floats) -> float:
+    """The margin that holds 80% of the ratings.
 
     Ratings come in steps and stop at the ends of the scale, so the normal figure can be well off.
     """
-    if not len(surprises):
+    if not len(needed):
         return NORMAL_REACH
-    some = slice(None, None, 1 + len(surprises) // _MOST_CHECKED)
-    noise, variance = noise[some], noise[some] + doubt[some]
-    left_out_errors = surprises[some] * variance / noise
-    overshot = training.scale.is_overshot(training.by_user.value[some], left_out_errors)
-    needed = np.abs(left_out_errors) / np.sqrt(variance) * ~overshot
     say = len(needed) / (len(needed) + _GUESSED_RATINGS)
     return say * float(np.quantile(needed, 0.8)) + (1 - say) * NORMAL_REACH

@@ -12,10 +12,11 @@ from typing import Annotated, Self
 
 import numpy as np
 
-from rateagain.data.arrays import Floats, Ints, Mask, sums_by
+from rateagain.data.arrays import Floats, Ints, Mask
+from rateagain.data.scale import Scale
 from rateagain.kernels.lanes import PAD
 from rateagain.kernels.memory import aligned_zeros
-from rateagain.kernels.threads import even_slices, in_parallel, one_blas_thread
+from rateagain.kernels.threads import even_slices, in_parallel, one_blas_thread, streamed
 from rateagain.models.bayes.catalog import (
     USUAL_PENALTY,
     best_penalty,
@@ -30,17 +31,18 @@ from rateagain.models.bayes.echoes import (
     tie_weights,
 )
 from rateagain.models.bayes.features import Features, both_features, joined
-from rateagain.models.bayes.intervals import Doubt, calibrated_reach
+from rateagain.models.bayes.intervals import Doubt, calibrated_reach, needed_reaches
 from rateagain.models.bayes.leanings import SCRATCH_COLUMNS
 from rateagain.models.bayes.noisiness import expected_noisiness, precision_belief
 from rateagain.models.bayes.prior import Prior
 from rateagain.models.bayes.sampler import sample
 from rateagain.models.bayes.settings import BayesSettings
 from rateagain.models.bayes.shard import Given, Shard, as_design
-from rateagain.models.histories import Histories
+from rateagain.models.companions import shared_sums
+from rateagain.models.histories import Histories, Matrix
 from rateagain.models.model import Forecast, Model, People
 from rateagain.models.themes import Themes
-from rateagain.models.training import Training
+from rateagain.models.training import Corpus, Training
 
 _NOISE_ROUNDS = 2
 """A person's taste and noisiness each depend on the other; by this round both have settled."""
@@ -87,25 +89,25 @@ class Bayes(Model):
     user_noisiness: Annotated[Floats, "float32: users"]
 
     @classmethod
-    def fit(cls, training: Training, settings: BayesSettings, seed: int) -> Self:
+    def fit(cls, training: Corpus, settings: BayesSettings, seed: int) -> Self:
         with one_blas_thread:
             return cls._fit(training, settings, seed)
 
     @classmethod
-    def _fit(cls, training: Training, settings: BayesSettings, seed: int) -> Self:
-        by_user, by_item = training.by_user, training.by_item
-        features, of_users, of_items = both_features(training)
-        from_catalog = describe_concepts(training.concepts, by_item.counts)
+    def _fit(cls, training: Corpus, settings: BayesSettings, seed: int) -> Self:
+        user_counts, item_counts = training.census.counts, training.item_counts
+        features, of_items = both_features(training)
+        from_catalog = describe_concepts(training.concepts, item_counts)
         of_items = joined([of_items, *from_catalog])
-        width, sweeps = settings.width_and_sweeps(len(by_user.item))
+        width, sweeps = settings.width_and_sweeps(training.pairs)
         users, items, error_variance, noise_share, trial_variance = sample(
-            training, of_users, of_items, width, sweeps, seed
+            training, features, of_items, width, sweeps, seed
         )
-        place_unrated(items.rows, by_item.counts, training.concepts, from_catalog)
-        item_evidence = _evidence(by_item, users.noisiness) / (error_variance * items.noisiness)
-        item_doubt = Doubt.of(items.prior.covariance, users.rows, by_user.counts)(item_evidence)
-        explained = np.cov(of_users.columns @ users.prior.effects.astype("f"), rowvar=False, ddof=0)
-        explained += 1e-9 * np.eye(width - 1)
+        place_unrated(items.rows, item_counts, training.concepts, from_catalog)
+        item_evidence = training.users.total(_item_evidence, own=[users.noisiness])
+        item_evidence /= error_variance * items.noisiness
+        item_doubt = Doubt.of(items.prior.covariance, users.rows, user_counts)(item_evidence)
+        explained = users.explained + 1e-9 * np.eye(width - 1)
         model = cls(
             mean=training.mean,
             deviation=training.deviation,
@@ -124,36 +126,44 @@ class Bayes(Model):
             features=features,
             effects=users.prior.effects,
             covariance=users.prior.covariance,
-            doubt=Doubt.of(users.prior.covariance, items.rows, by_item.counts),
-            stranger_doubt=float(Doubt.of(explained, items.rows, by_item.counts).variances.sum()),
-            user_rows=users.rows,
-            user_noisiness=users.noisiness,
+            doubt=Doubt.of(users.prior.covariance, items.rows, item_counts),
+            stranger_doubt=float(Doubt.of(explained, items.rows, item_counts).variances.sum()),
+            user_rows=users.rows[:0],
+            user_noisiness=users.noisiness[:0],
         )
         if training.concepts.has_links:
             # Before the echoes are learnt, as they would remember the hidden ratings.
             penalty = best_penalty(lambda each: replace(model, theme_penalty=each), training, seed)
             model = replace(model, theme_penalty=penalty)
-        return model._with_errors_studied(training)
+        # The users' rows join last, so that no part is sent those of the others.
+        shared, own = (model, training.scale, training.pairs), (users.rows, users.noisiness)
+        sums, needed = zip(*training.users.each(_errors, *shared, own=own), strict=True)
+        return replace(
+            model,
+            echoes=echo_weights(np.sum(sums, axis=0), training.companions),
+            reach=calibrated_reach(np.concatenate(needed)),
+            user_rows=users.rows,
+            user_noisiness=users.noisiness,
+        )
 
-    def _with_errors_studied(self, training: Training) -> Self:
-        """The echoes and the reach of the intervals both come from the training errors."""
-        by_user, person = training.by_user, training.by_user.person
-        profiles = self.profile_users(training)
-        value = by_user.standardized(self.mean, self.deviation)
+    def studied(
+        self, rows: Histories, tastes: Floats, noisiness: Floats, scale: Scale, pairs: int
+    ) -> tuple[Floats, Floats]:
+        """What the echoes, and the reach of the intervals, learn from some training errors."""
+        profiles = self._profiles(rows, tastes, noisiness, self._user_evidence(rows))
+        value = rows.standardized(self.mean, self.deviation)
         surprises = np.empty_like(value)
-        fill_surprises(by_user.starts, by_user.item, value, self.design, profiles, surprises)
-        noise, doubt = self._variances(profiles, person, by_user.item)
-        noise *= 1 - self.noise_share * (1 - 1 / by_user.trials)
-        echoes = echo_weights(by_user, surprises / np.sqrt(noise), training.companions)
-        reach = calibrated_reach(training, surprises, noise, doubt)
-        return replace(self, echoes=echoes, reach=reach)
+        fill_surprises(rows.starts, rows.item, value, self.design, profiles, surprises)
+        noise, doubt = self._variances(profiles, rows.person, rows.item)
+        noise *= 1 - self.noise_share * (1 - 1 / rows.trials)
+        sums = shared_sums(rows, surprises / np.sqrt(noise), self.companions)
+        return sums, needed_reaches(scale, pairs, rows.value, surprises, noise, doubt)
 
     def profile_users(self, training: Training) -> Floats:
         evidence = self._user_evidence(training.by_user)
         return self._profiles(training.by_user, self.user_rows, self.user_noisiness, evidence)
 
     def profile(self, histories: Histories) -> Floats:
-        value = histories.standardized(self.mean, self.deviation)
         features = self.features.describe(histories)
         rows = np.empty((len(histories), self.design.shape[1]), np.float32)
         noisiness = np.empty(len(histories), np.float32)
@@ -163,7 +173,7 @@ class Bayes(Model):
         evidence = self._user_evidence(histories)
 
         def fold_in(part: slice) -> None:
-            shard = Shard.of(histories, value, features, part)
+            shard = Shard.of(histories, features, part)
             precision = np.ones(len(shard.features), np.float32)
             for _ in range(_NOISE_ROUNDS):
                 rows[part], _, errors = shard.solve(
@@ -223,10 +233,12 @@ class Bayes(Model):
     def _given(self) -> Given:
         precision = 1 / (self.error_variance * self.item_noisiness + self.item_doubt)
         prior = Prior(self.effects, self.covariance)
-        return Given(self.design, precision, self.noise_share, *prior.padded())
+        return Given(
+            self.design, precision, self.mean, self.deviation, self.noise_share, *prior.padded()
+        )
 
     def _user_evidence(self, histories: Histories) -> Floats:
-        return _evidence(histories, self.item_noisiness) / self.error_variance
+        return histories.sums(1 / self.item_noisiness) / self.error_variance
 
     def _profiles(
         self, histories: Histories, rows: Floats, noisiness: Floats, evidence: Floats
@@ -237,7 +249,9 @@ class Bayes(Model):
         profiles[:, width - 1] = -1
         profiles[:, _NOISINESS] = noisiness
         profiles[:, _DOUBT] = self.doubt(evidence / noisiness)
-        profiles[:, _DOUBT] += self.stranger_doubt * self.features.strangeness(histories) ** 2
+        profiles[:, _DOUBT] += (
+            self.stranger_doubt * self.features.strangeness(histories.counts) ** 2
+        )
         return profiles
 
     def _variances(self, profiles: Floats, person: Ints, item: Ints) -> tuple[Floats, Floats]:
@@ -246,6 +260,22 @@ class Bayes(Model):
         return noise, profiles[:, _DOUBT][person] + self.item_doubt[item]
 
 
-def _evidence(rows: Histories, other_noisiness: Floats) -> Floats:
-    """Each row's count of ratings, where a noisy partner's counts for less."""
-    return sums_by(rows.person, 1 / other_noisiness[rows.item], len(rows))
+def _item_evidence(part: Matrix, user_noisiness: Floats) -> Floats:
+    """Each item's count of ratings, where a noisy rater's counts for less."""
+    return part.by_item.sums(1 / user_noisiness)
+
+
+def _errors(
+    part: Matrix, model: Bayes, scale: Scale, pairs: int, tastes: Floats, noisiness: Floats
+) -> tuple[Floats, Floats]:
+    rows = part.by_user
+
+    def study(some: slice) -> tuple[Floats, Floats]:
+        return model.studied(rows.run(some), tastes[some], noisiness[some], scale, pairs)
+
+    sums, needed = np.zeros((2, *model.companions.shape), np.float32), []
+    most = np.clip(len(rows.item) / 4, 100_000, 2_000_000)
+    for some_sums, some_needed in streamed(study, even_slices(rows.starts, most)):
+        sums += some_sums
+        needed.append(some_needed)
+    return sums, np.concatenate(needed)

@@ -23,16 +23,19 @@ class SideSummary(NamedTuple):
     """Each row's error variance, as a multiple of the usual."""
     prior: Prior
     steadiness: float
+    explained: Floats
+    """The covariance of what the features say of the rows."""
 
     @classmethod
     def guessed(cls, features: int, width: int) -> "SideSummary":
         prior = Prior.guessed(features, width - 1)
-        return cls(np.zeros((0, width), "f"), np.zeros(0, "f"), prior, USUAL_STEADINESS)
+        rows, noisiness = np.zeros((0, width), "f"), np.zeros(0, "f")
+        return cls(rows, noisiness, prior, USUAL_STEADINESS, np.zeros_like(prior.covariance))
 
     def extended(self, is_live: Mask, features: Floats) -> "SideSummary":
-        """With the rows that were left out, at their prior."""
+        """With the rows that were left out, which have these `features`, at their prior."""
         rows = aligned_zeros(len(is_live), self.rows.shape[1])
-        rows[is_live], rows[~is_live] = self.rows, features[~is_live] @ self.prior.padded()[1]
+        rows[is_live], rows[~is_live] = self.rows, features @ self.prior.padded()[1]
         nothing = np.zeros(len(rows), np.float32)
         noisiness = expected_noisiness(self.steadiness, nothing, nothing)
         noisiness[is_live] = self.noisiness
@@ -67,7 +70,11 @@ class SideTotals:
     def mean(self, count: int) -> SideSummary:
         prior = Prior(self._effects / count, self._covariance / count)
         noisiness = (self._noisiness / count).astype(np.float32)
-        return SideSummary(aligned(self.rows / count), noisiness, prior, self._side.steadiness)
+        # The first feature is 1, so the first row of their mean products holds their means.
+        products = self._side.gram / len(self.rows)
+        explained = prior.effects.T @ (products - np.outer(*products[[0, 0]])) @ prior.effects
+        rows = aligned(self.rows / count)
+        return SideSummary(rows, noisiness, prior, self._side.steadiness, explained)
 
 
 def turn_towards(rows: Floats, target: Floats) -> Floats:

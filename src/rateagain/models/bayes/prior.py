@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from rateagain.data.arrays import Floats, sums_by
+from rateagain.data.arrays import Floats, Ints, sums_by
 from rateagain.kernels.memory import aligned_zeros
-from rateagain.models.bayes.features import Described
-from rateagain.models.products import gram_of
 
 _GUESSED_ROWS = 50
 """The weight of the first guess at the covariance, in rows."""
@@ -41,12 +39,11 @@ class Prior(NamedTuple):
 class PriorSampler:
     """Draws from the conjugate matrix-normal-Wishart posterior, and then its strengths."""
 
-    def __init__(self, described: Described, size: int) -> None:
-        features, self._band = described
-        self._rows = len(features)
-        self._gram = gram_of(features)
-        self._strength = np.full(features.shape[1], 5.0)
-        self._guess = Prior.guessed(features.shape[1], size).covariance
+    def __init__(self, gram: Floats, rows: int, bands: Ints, size: int) -> None:
+        """`gram` is that of the features of `rows` rows."""
+        self._gram, self._rows, self._band = gram, rows, bands
+        self._strength = np.full(len(gram), 5.0)
+        self._guess = Prior.guessed(len(gram), size).covariance
 
     def draw(self, cross: Floats, squares: Floats, random: np.random.Generator) -> Prior:
         """Given `features.T @ rows` and `rows.T @ rows`."""

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from rateagain.models.bayes.features import Described
+from rateagain.data.arrays import Mask
+from rateagain.models.bayes.block import Block
+from rateagain.models.bayes.features import Described, Features, banded
 from rateagain.models.bayes.posterior import Posterior, SideSummary, SideTotals, turn_towards
 from rateagain.models.bayes.side import Side
-from rateagain.models.histories import Histories
-from rateagain.models.training import Training
+from rateagain.models.histories import Matrix
+from rateagain.models.training import Corpus
 from rateagain.progress import tracked
 
 _SETTLING_SWEEPS = 3
@@ -21,40 +23,39 @@ _MOST_NOISE_SHARE = 0.9
 
 
 def sample(
-    training: Training, of_users: Described, of_items: Described, width: int, sweeps: int, seed: int
+    corpus: Corpus, features: Features, of_items: Described, width: int, sweeps: int, seed: int
 ) -> Posterior:
-    """Rows without ratings would only slow the chain, so they stay out and get their prior."""
-    by_user, by_item = training.by_user, training.by_item
-    if len(by_user.item):
+    """Rows without ratings stay out of the chain, and get their prior."""
+    census = corpus.census
+    has_rated, is_rated = census.counts > 0, corpus.item_counts > 0
+    newcomer = banded(features.from_directions(np.zeros_like(features.basis[:1]), np.zeros(1, int)))
+    if corpus.pairs:
         random = np.random.default_rng(seed)
-        live = by_user.without_empty(), by_item.without_empty()
-        units = training.mean, training.deviation
-        users, items = (
-            Side(rows, rows.standardized(*units), described.take(whole.counts > 0), width, random)
-            for rows, whole, described in zip(
-                live, (by_user, by_item), (of_users, of_items), strict=True
-            )
-        )
-        found = _run_chain(users, items, live[0], training.deviation, sweeps, random)
+        blocks = corpus.users.kept(_block_of_users, is_rated, features)
+        freedom = (census.counts + census.repeats)[has_rated]
+        users = Side(blocks, freedom, newcomer.bands, width, random)
+        blocks = corpus.items.kept(Block.of, has_rated, own=[of_items.columns])
+        items = Side(blocks, corpus.item_counts[is_rated] * 1.0, of_items.bands, width, random)
+        found = _run_chain(users, items, corpus, sweeps, random)
     else:
-        sides = (SideSummary.guessed(each.columns.shape[1], width) for each in (of_users, of_items))
+        sides = (SideSummary.guessed(len(each.bands), width) for each in (newcomer, of_items))
         found = Posterior(next(sides), next(sides), 0.5, _GUESSED_NOISE_SHARE, 0.25)
     return found._replace(
-        users=found.users.extended(by_user.counts > 0, of_users.columns),
-        items=found.items.extended(by_item.counts > 0, of_items.columns),
+        users=found.users.extended(has_rated, newcomer.columns),
+        items=found.items.extended(is_rated, of_items.columns[~is_rated]),
     )
 
 
+def _block_of_users(part: Matrix, is_rated: Mask, features: Features) -> Block:
+    return Block.of(part.by_user, is_rated, features.describe(part.by_user))
+
+
 def _run_chain(
-    users: Side,
-    items: Side,
-    by_user: Histories,
-    deviation: float,
-    sweeps: int,
-    random: np.random.Generator,
+    users: Side, items: Side, corpus: Corpus, sweeps: int, random: np.random.Generator
 ) -> Posterior:
-    scatter = by_user.scatter / deviation**2
-    pairs, repeats = len(by_user.item), float(by_user.repeats.sum())
+    census, units = corpus.census, (corpus.mean, corpus.deviation)
+    scatter = census.scatter[census.counts > 0] / corpus.deviation**2
+    pairs, repeats = corpus.pairs, float(census.repeats.sum())
     precision, noise_share = 2.0, _GUESSED_NOISE_SHARE
     burn_in = max(sweeps // 5, _LEAST_BURN_IN)
     totals = SideTotals(users), SideTotals(items)
@@ -66,7 +67,7 @@ def _run_chain(
         )
         noise_share = min(trial_variance * precision, _MOST_NOISE_SHARE)
         for side, other in (users, items), (items, users):
-            side.draw_rows(other, precision, noise_share)
+            side.draw_rows(other, precision, units, noise_share)
             rate = 1 + float(side.squared_errors @ side.precision) / 2
             precision = min(random.gamma(2 + pairs / 2) / rate, _MOST_PRECISION)
             if sweep >= _SETTLING_SWEEPS:

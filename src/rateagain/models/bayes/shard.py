@@ -16,6 +16,9 @@ class Given(NamedTuple):
     design: Floats
     """The other side's rows, as `as_design` gives them."""
     other_precision: Floats
+    mean: float
+    deviation: float
+    """With `mean`, what standardizes a rating."""
     noise_share: float
     prior_precision: Floats
     effects: Floats
@@ -42,20 +45,24 @@ class Shard:
     starts: Ints
     other: Ints
     value: Floats
-    """Standardized."""
     trials: Floats
     features: Floats
 
     @classmethod
-    def of(cls, rows: Histories, value: Floats, features: Floats, part: slice) -> "Shard":
+    def of(cls, rows: Histories, features: Floats, part: slice) -> "Shard":
         starts = rows.starts[part.start : part.stop + 1]
-        return cls(starts, rows.item, value, rows.trials, features[part])
+        return cls(starts, rows.item, rows.value, rows.trials, features[part])
 
     def solve(self, given: Given, precision: Floats, shocks: Floats) -> Solved:
         """Each row's posterior mean, and the draw for `shocks`, which it overwrites."""
         means, errors = np.empty_like(shocks), np.empty(len(shocks), np.float32)
         solve_rows(
-            *(self.starts, self.other, self.value, self.trials, np.float32(given.noise_share)),
+            *(self.starts, self.other, self.value, self.trials),
+            *(
+                np.float32(given.mean),
+                np.float32(1 / given.deviation),
+                np.float32(given.noise_share),
+            ),
             *(given.design, given.other_precision, precision),
             *(given.prior_precision, self.features @ given.effects),
             *(workspace(shocks.shape[1]), means, shocks, errors),

@@ -1,11 +1,10 @@
-"""One side's half of a Gibbs sweep, in shards on all cores."""
+"""One side's half of a Gibbs sweep."""
 
 import numpy as np
 
-from rateagain.data.arrays import Floats
+from rateagain.data.arrays import Floats, Ints
 from rateagain.kernels.memory import aligned_zeros
-from rateagain.kernels.threads import even_slices, in_parallel
-from rateagain.models.bayes.features import Described
+from rateagain.models.bayes.block import Block
 from rateagain.models.bayes.noisiness import (
     USUAL_STEADINESS,
     Steadiness,
@@ -13,63 +12,50 @@ from rateagain.models.bayes.noisiness import (
     precision_belief,
 )
 from rateagain.models.bayes.prior import Prior, PriorSampler
-from rateagain.models.bayes.shard import Given, Shard, as_design
-from rateagain.models.histories import Histories
-
-_ROW_COST = 50
-"""Solving a row takes about as long as gathering this many ratings."""
-_SHARD_COST = 400_000
-_LEAST_SHARED_COST = 20_000
+from rateagain.models.bayes.shard import Given, as_design
+from rateagain.models.parts import Parts, stacked
 
 
 class Side:
-    """The chain's state for the users, or for the items."""
+    """The chain's state for the users, or for the items. Their ratings stay in the `blocks`."""
 
     def __init__(
         self,
-        rows: Histories,
-        value: Floats,
-        described: Described,
+        blocks: Parts[Block],
+        freedom: Floats,
+        bands: Ints,
         width: int,
         random: np.random.Generator,
     ) -> None:
-        features = described.columns
-        cost = rows.starts + _ROW_COST * np.arange(len(rows) + 1)
-        most = np.clip(cost[-1] / 1.9, _LEAST_SHARED_COST, _SHARD_COST)
-        self._parts = even_slices(cost, most)
-        self._shards = [Shard.of(rows, value, features, part) for part in self._parts]
-        self._shard_randoms = random.spawn(len(self._parts))
+        rows, shards, grams = zip(*blocks.each(Block.summary), strict=True)
+        self._blocks, self._ends = blocks, np.cumsum(rows)[:-1]
+        self._shard_randoms = [random.spawn(count) for count in shards]
         self._random = random
-        self._priors = PriorSampler(described, width - 1)
-        self._freedom = rows.counts + rows.repeats
-        self._steadiness = Steadiness(self._freedom)
+        self._freedom = freedom
+        self._steadiness = Steadiness(freedom)
 
-        self.prior = Prior.guessed(features.shape[1], width - 1)
+        count, self.gram = len(freedom), np.sum(grams, axis=0)
+        self._priors = PriorSampler(self.gram, count, bands, width - 1)
+        self.prior = Prior.guessed(len(bands), width - 1)
         self.steadiness = USUAL_STEADINESS
-        self.means = np.zeros((len(rows), width), np.float32)
-        self.design = as_design(self.means, aligned_zeros(len(rows), width))
-        self.design[:, :-2] = 0.1 * random.standard_normal((len(rows), width - 2), np.float32)
-        self.precision = np.ones(len(rows), np.float32)
-        self.noisiness: Floats = np.ones(len(rows))
-        self.squared_errors = np.zeros(len(rows))
+        self.means: Floats = np.zeros((count, width), np.float32)
+        self.design = as_design(self.means, aligned_zeros(count, width))
+        self.design[:, :-2] = 0.1 * random.standard_normal((count, width - 2), np.float32)
+        self.precision = np.ones(count, np.float32)
+        self.noisiness: Floats = np.ones(count)
+        self.squared_errors = np.zeros(count)
 
-    def draw_rows(self, other: "Side", precision: float, noise_share: float) -> None:
-        given = Given(other.design, other.precision, noise_share, *self.prior.padded())
-
-        def draw(index: int) -> tuple[Floats, Floats]:
-            part, shard = self._parts[index], self._shards[index]
-            shocks = self._shard_randoms[index].standard_normal(self.means[part].shape, np.float32)
-            solved = shard.solve(given, self.precision[part] * np.float32(precision), shocks)
-            self.means[part], self.squared_errors[part] = solved.means, solved.squared_errors
-            as_design(solved.draws, self.design[part])
-            return shard.features.T @ solved.draws, solved.draws.T @ solved.draws
-
-        crosses, squares = zip(*in_parallel(draw, range(len(self._parts))), strict=True)
-        self.prior = self._priors.draw(
-            np.array(crosses, np.float64).sum(axis=0)[:, :-1],
-            np.array(squares, np.float64).sum(axis=0)[:-1, :-1],
-            self._random,
-        )
+    def draw_rows(
+        self, other: "Side", precision: float, units: tuple[float, float], noise_share: float
+    ) -> None:
+        given = Given(other.design, other.precision, *units, noise_share, *self.prior.padded())
+        precisions = np.split(self.precision * np.float32(precision), self._ends)
+        drawn = self._blocks.each(Block.draw, given, own=(precisions, self._shard_randoms))
+        means, designs, errors, crosses, squares, randoms = zip(*drawn, strict=True)
+        self.means, self.design, self.squared_errors = map(stacked, (means, designs, errors))
+        self._shard_randoms = list(randoms)
+        cross, square = np.sum(crosses, axis=0), np.sum(squares, axis=0)
+        self.prior = self._priors.draw(cross[:, :-1], square[:-1, :-1], self._random)
 
     def draw_precisions(self, errors: Floats, also_steadiness: bool) -> None:
         """Given each row's squared errors, in units of the usual variance."""

@@ -105,6 +105,8 @@ def solve_rows(
     other: Ints,
     value: Floats,
     trials: Floats,
+    mean: np.float32,
+    inverse_deviation: np.float32,
     noise_share: np.float32,
     design: Floats,
     other_precision: Floats,
@@ -144,7 +146,7 @@ def solve_rows(
                 repeats = trials[rating]
                 precision = own_precision[row] * other_precision[partner] * repeats
                 weight = spread(np.sqrt(precision / (repeats + noise_share * (_ONE - repeats))))
-                target = spread(value[rating])
+                target = spread((value[rating] - mean) * inverse_deviation)
                 for left in range(0, width, LANES):
                     cells = load(design, partner * width + left) + target * load(last_cell, left)
                     store(batch, slot * width + left, cells * weight)
