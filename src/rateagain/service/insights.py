@@ -30,14 +30,13 @@ class Insights:
     def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
         self._store, self._clock = store, clock
         self.latest: Figures | None = None
-        self._counted_for: tuple[int, int, int] | None = None
-        self._erasures, self._rests_until = 0, 0.0
+        self._counted_for: Head | None = None
+        self._rests_until = 0.0
 
     def figures(self) -> Figures:
         head, now = self._store.head(), self._clock()
-        is_resting = now < self._rests_until and head.erasures == self._erasures
-        is_current = (_version(head), head.erasures) == (self._counted_for, self._erasures)
-        if self.latest is not None and (is_current or is_resting):
+        is_current = head._replace(model=0, keys=0) == self._counted_for
+        if self.latest is not None and (is_current or now < self._rests_until):
             return self.latest
         with self._store.reading() as connection:
             head = head_of(connection)
@@ -49,10 +48,6 @@ class Insights:
                 Steadiness.of(tallies.repeats(connection, head.scale, MOST_REPEATS)),
             )
         took = self._clock() - now
-        self._rests_until = now + took + _REST * took * (took > _QUICK_SECONDS)
-        self.latest, self._counted_for, self._erasures = figures, _version(head), head.erasures
+        self._rests_until = now + (1 + _REST) * took if took > _QUICK_SECONDS else 0
+        self.latest, self._counted_for = figures, head._replace(model=0, keys=0)
         return figures
-
-
-def _version(head: Head) -> tuple[int, int, int]:
-    return head.log, head.catalog, hash(head.scale)

@@ -24,6 +24,7 @@ class Span(NamedTuple):
 SPANS = {
     "hours": Span("hour", 48),
     "days": Span("day", 30),
+    "season": Span("day", 90),
     "months": Span("month", 24),
     "years": Span("year", 40),
 }

@@ -11,6 +11,8 @@ from rateagain.data.scale import Scale
 LEAST_RATERS = 3
 GUESSES = 10
 """A concept's mean and spread start from this many raters' worth of its kind's."""
+_LEAST_CAMP = 0.15
+"""Each side needs this share of the raters, or one dissenter would make a favourite divisive."""
 _LISTED = 6
 
 
@@ -59,5 +61,5 @@ def _lists(tally: pl.DataFrame, scale: Scale) -> Lists:
 
     return Lists(
         loved=best("love", pl.col("mean") > scale.middle),
-        divisive=best("spread", pl.min_horizontal("likes", "dislikes") > 0),
+        divisive=best("spread", pl.min_horizontal("likes", "dislikes") >= _LEAST_CAMP * raters),
     )

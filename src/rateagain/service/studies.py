@@ -26,6 +26,13 @@ class Seat(NamedTuple):
     progress: Progress
 
     @property
+    def question(self) -> str | None:
+        """Names the one that is before them, if any is."""
+        if (item := self.progress.item) is None:
+            return None
+        return f"{self.study.origin(self.progress.round)}:{self.study.design.shuffled.index(item)}"
+
+    @property
     def is_held(self) -> bool:
         """Whether the rest of the portal, which would show their answers, is shut to them."""
         is_free = self.progress.state == "finished" and self.study.design.allows_free_use
@@ -70,10 +77,10 @@ class Studies:
         seat = self.seat_of(user)
         return seat is not None and seat.is_held
 
-    def answer(self, seat: Seat, round: int, item: str, rating: float | None) -> bool:
-        """Record it if that is the question before them. None is "unknown"."""
-        study, progress = seat.study, seat.progress
-        if (progress.state, progress.round, progress.item) != ("asking", round, item):
+    def answer(self, seat: Seat, question: str, rating: float | None) -> bool:
+        """Record it, unless that is not the question before them. None is "unknown"."""
+        study, round, item = seat.study, seat.progress.round, seat.progress.item
+        if item is None or question != seat.question:
             return False
         answer = Answer(
             seat.participant.user,
@@ -82,7 +89,7 @@ class Studies:
             rerating=round > 1,
             time=self.clock(),
             # Of two requests that both got this far, the log takes one.
-            id=f"{study.origin(round)}:{study.design.shuffled.index(item)}",
+            id=question,
             # Everything is asked again, whatever was answered, so these repeats are a fair sample.
             at_random=True if round > 1 else None,
             origin=study.origin(round),

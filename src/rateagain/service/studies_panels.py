@@ -28,9 +28,7 @@ def listed_panel(text: str, candidates: Sequence[Concept], directory: Directory)
     problems = []
     for at, line in lines:
         matches = [line] if line in ids else by_label.get(_plain(line), [])
-        if len(matches) != 1:
-            problems.append((at, line, matches))
-        elif first_line.setdefault(matches[0], at) != at:
+        if len(matches) != 1 or first_line.setdefault(matches[0], at) != at:
             problems.append((at, line, matches))
     if not problems:
         return list(first_line)

@@ -14,6 +14,7 @@ from rateagain.store.tallies import DAY, HOUR
 Choice: TypeAlias = Literal["bands", "popular", "random", "listed"]
 
 MOST_ROUNDS, MOST_NAME, MOST_WELCOME, MOST_GAP = 8, 80, 2000, 3650 * DAY
+_EXAMPLES, _EXAMPLES_TRIED = 4, 40
 _ALL = 2**31
 
 
@@ -70,7 +71,13 @@ def design_of(
         rounds=(Round(plan.rounds[0].order), *plan.rounds[1:]),
         allows_free_use=plan.allows_free_use,
         welcome=plan.welcome,
+        examples={id: _examples(id, directory) for id in panel if plan.kind == "topic"},
     )
+
+
+def _examples(topic: str, directory: Directory) -> list[str]:
+    works = directory.items(topic, limit=_EXAMPLES_TRIED).concepts
+    return [work.id for work in sorted(works, key=lambda work: not work.picture)[:_EXAMPLES]]
 
 
 def _check(plan: Plan) -> None:

@@ -1,7 +1,7 @@
 """What a study asks, and when. It is frozen when the study is made."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 Order: TypeAlias = Literal["random", "popular", "obscure"]
@@ -25,6 +25,8 @@ class Design:
     allows_free_use: bool
     welcome: str = ""
     """The curator's own words to the participants."""
+    examples: dict[str, list[str]] = field(default_factory=dict)
+    """The works that each topic is shown with, so that it looks the same in every round."""
 
     def sequence(self, round: int) -> tuple[str, ...]:
         """The panel in the order of a round. They count from 1."""

@@ -35,7 +35,7 @@ _TOPICS = union(
 def raters_by_concept(store: Store) -> dict[str, int]:
     query = select(_log.item, func.count(_log.user.distinct())).where(_IS_RATING)
     with store.reading() as connection:
-        return {item: count for item, count in connection.execute(query.group_by(_log.item))}
+        return dict(connection.execute(query.group_by(_log.item)).all())
 
 
 def activity(connection: Connection, by_hour_from: float, until: float) -> pl.DataFrame:
