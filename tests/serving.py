@@ -26,8 +26,38 @@ def eventually(condition, what="the condition"):
     return result
 
 
-class Server:
+class Client:
+    """`api` sends the key, to paths under /api/v1."""
+
+    def __init__(self, transport=None):
+        self.api = httpx.Client(
+            headers={"Authorization": f"Bearer {KEY}"},
+            timeout=_PATIENCE_SECONDS,
+            transport=transport,
+            trust_env=False,
+        )
+
+    def aim_at(self, url):
+        self.url, self.api.base_url = url, f"{url}/api/v1"
+
+    def health(self):
+        return self.api.get(f"{self.url}/health")
+
+    def wait_until_ready(self):
+        eventually(lambda: self.health().is_success, "readiness")
+
+    def results(self, path, **query):
+        response = self.api.get(path, params=query)
+        assert response.status_code == 200, response.text
+        return response.json()["results"]
+
+    def refits(self):
+        return self.results("/refits")
+
+
+class Server(Client):
     def __init__(self, folder, db, options, variables):
+        super().__init__()
         self._output, self._log = Path(folder) / "output", Path(folder) / "log"
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("RATEAGAIN_")}
         command = [sys.executable, "-m", "rateagain", "serve", "--db", db, "--port", 0, *options]
@@ -39,12 +69,6 @@ class Server:
                 stderr=log,
                 start_new_session=True,  # So that its refits can be ended with it.
             )
-        self.api = httpx.Client(
-            headers={"Authorization": f"Bearer {KEY}"},
-            timeout=_PATIENCE_SECONDS,
-            trust_env=False,
-            verify=False,  # Loading certificates is slow, and there is no TLS.
-        )
 
     @property
     def output(self):
@@ -62,22 +86,7 @@ class Server:
             assert self.process.poll() is None, self.log
             return re.search(r"Serving (http://\S+)", self.output)
 
-        self.url = eventually(address, "the address")[1]
-        self.api.base_url = f"{self.url}/api/v1"
-
-    def health(self):
-        return self.api.get(f"{self.url}/health")
-
-    def wait_until_ready(self):
-        eventually(lambda: self.health().is_success, "readiness")
-
-    def results(self, path, **query):
-        response = self.api.get(path, params=query)
-        assert response.status_code == 200, response.text
-        return response.json()["results"]
-
-    def refits(self):
-        return self.results("/refits")
+        self.aim_at(eventually(address, "the address")[1])
 
     def stop(self):
         """The exit status after SIGTERM."""

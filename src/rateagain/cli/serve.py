@@ -3,7 +3,8 @@
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from ipaddress import ip_network
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -12,11 +13,13 @@ import typer
 
 from rateagain.cli.site import SiteOptions
 from rateagain.cli.sources import OneModel
+from rateagain.cli.store import Collecting
+from rateagain.cli.stored import Database
 from rateagain.errors import InputError
 from rateagain.progress import log
 
 if TYPE_CHECKING:
-    from rateagain.store.keys import Keys
+    from rateagain.store.database import Store
 
 _KEY_VARIABLE = "RATEAGAIN_API_KEY"
 _SHORT_KEY = 16
@@ -27,11 +30,6 @@ def _setting(flag: str, metavar: str | None, description: str, panel: str, **how
     return typer.Option(
         flag, metavar=metavar, help=description, envvar=variable, rich_help_panel=panel, **how
     )
-
-
-Database = Annotated[
-    str, _setting("--db", "DB", "An SQLite file, or a postgresql:// URL.", "Options")
-]
 
 
 @dataclass(frozen=True)
@@ -109,45 +107,76 @@ def serve(
     portal: Annotated[
         bool, _setting("--portal", None, "Also serve the site for visitors, at /.", "Options")
     ] = False,
+    scale: Annotated[
+        str | None,
+        _setting("--scale", "LOW:HIGH[:STEP]", "Set or widen the database's scale.", "Options"),
+    ] = None,
 ) -> None:
     """Serve recommendations over HTTP from a database, which is made if there is none."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # Until the server takes over.
     from rateagain.asking.manners import Manners
-    from rateagain.files.catalogs.read import read_catalog
     from rateagain.service.refitting import Refitting
     from rateagain.service.service import Service
-    from rateagain.store.catalogs import put_catalog
-    from rateagain.store.database import Store
     from rateagain.store.keys import Keys
     from rateagain.web.app import App
     from rateagain.web.logs import json_logs
     from rateagain.web.server import listen, run_on
 
-    model = fitting.models[0] if fitting.models else "bayes"
-    recipe = fitting.keywords([model]) | {"model": model}
-    sources = recipe.pop("catalog")
-    refitting, manners = Refitting(refits.refit_share, refits.refit_pause), asdict(reasking)
+    recipe, manners = _recipe(fitting), asdict(reasking)
+    refitting = Refitting(refits.refit_share, refits.refit_pause)
     Manners(**manners)
     # The port comes first: a start that fails for it has changed nothing, and spent no key.
-    with listen(listening.host, listening.port) as listener, json_logs(listening.log_level):
-        catalog = read_catalog(sources) if sources else None
-        with Store.open(db, create=True) as store:
-            if catalog is not None:
-                put_catalog(store, catalog)
-            keys = Keys(store, _given_key())
-            with Service(store, recipe, refitting, manners) as service:
-                pages = None
-                if portal:
-                    from rateagain.web.portal.app import create_portal
+    with (
+        listen(listening.host, listening.port) as listener,
+        json_logs(listening.log_level),
+        _prepared_store(db, fitting.catalogs, scale) as store,
+        Service(store, recipe, refitting, manners) as service,
+    ):
+        keys, pages = Keys(store, _given_key()), None
+        if portal:
+            from rateagain.web.portal.app import create_portal
 
-                    pages = create_portal(service, keys, site.site(store))
+            pages = create_portal(service, keys, site.site(store))
+        elif site != SiteOptions():
+            log.warning("The portal's settings have no effect without --portal.")
 
-                def announce(address: str) -> None:
-                    print(f"Database: {store}\nScale: {service.scale}")
-                    _show_first(keys)
-                    print(f"Serving {address} (the API is described at /docs)", flush=True)
+        def announce(address: str) -> None:
+            print(f"Database: {store}\nScale: {service.scale}")
+            if (made := keys.make_first()) is not None:
+                print(f"API key: {made}")
+                print("Keep it: it is shown only this once. `rateagain key` replaces it.")
+            print(f"Serving {address} (the API is described at /docs)", flush=True)
 
-                run_on(listener, App(service, keys, pages), announce, listening.proxies())
+        run_on(listener, App(service, keys, pages), announce, listening.proxies())
+
+
+def _recipe(fitting: OneModel) -> dict[str, Any]:
+    """The keywords of every refit, checked now: a refit would fail out of sight."""
+    from rateagain.models.settings import whole_number
+    from rateagain.noise.denoise import check_rule
+
+    model = fitting.models[0] if fitting.models else "bayes"
+    recipe = fitting.keywords([model]) | {"model": model}
+    del recipe["catalog"]
+    whole_number("seed", recipe["seed"], least=0)
+    if fitting.repeats is not None:
+        check_rule(fitting.repeats, fitting.gamma)
+    if fitting.gamma is not None and fitting.repeats != "mildest":
+        raise InputError("--gamma needs --repeats mildest. Add that, or remove it.")
+    return recipe
+
+
+@contextmanager
+def _prepared_store(db: str, catalogs: list[str] | None, scale: str | None) -> Iterator["Store"]:
+    from rateagain.data.scale import Scale
+    from rateagain.store.database import Store
+    from rateagain.store.importing import import_into
+
+    declared, catalog = None if scale is None else Scale.of(scale), Collecting(catalogs).read()
+    with Store.open(db, create=True) as store:
+        if catalog or declared:
+            log.info("%s", " ".join(import_into(store, None, catalog, scale=declared).lines()))
+        yield store
 
 
 def _given_key() -> str | None:
@@ -159,12 +188,6 @@ def _given_key() -> str | None:
             _SHORT_KEY,
         )
     return given or None
-
-
-def _show_first(keys: "Keys") -> None:
-    if (made := keys.make_first()) is not None:
-        print(f"API key: {made}")
-        print("Keep it: it is shown only this once. `rateagain key` replaces it.")
 
 
 def key(db: Database) -> None:

@@ -1,8 +1,10 @@
 """The API's routes, and the page that documents them."""
 
-from fastapi import APIRouter, FastAPI, Response
+from importlib.resources import files
+
+from fastapi import APIRouter, FastAPI, HTTPException, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.staticfiles import StaticFiles
+from fastapi.responses import FileResponse
 
 from rateagain import __version__
 from rateagain.service.service import Service
@@ -17,6 +19,7 @@ _SECTIONS = {
     "Catalogue": catalog,
     "Operations": operations,
 }
+_ASSETS = _SCRIPT, _STYLE, _ICON = "swagger-ui-bundle.js", "swagger-ui.css", "favicon-32x32.png"
 _ABOUT = """Press **Authorize** and paste the API key to try a route.
 
 Ids are text or whole numbers: `7` and `"7"` are the same. An error's `detail` names the field."""
@@ -52,15 +55,19 @@ def create_api(service: Service, metrics: Metrics) -> FastAPI:
 
 
 def _add_docs(app: FastAPI) -> None:
-    app.mount("/docs/assets", StaticFiles(packages=[("fastapi_swagger", "resources")]))
+    @app.get("/docs/assets/{name}", include_in_schema=False)
+    async def asset(name: str) -> Response:
+        if name not in _ASSETS:
+            raise HTTPException(404)
+        return FileResponse(str(files("fastapi_swagger") / "resources" / name))
 
     @app.get("/docs", include_in_schema=False)
     async def docs() -> Response:
         return get_swagger_ui_html(
             title="rateagain API",
             openapi_url="/openapi.json",
-            swagger_js_url="/docs/assets/swagger-ui-bundle.js",
-            swagger_css_url="/docs/assets/swagger-ui.css",
-            swagger_favicon_url="/docs/assets/favicon-32x32.png",
+            swagger_js_url=f"/docs/assets/{_SCRIPT}",
+            swagger_css_url=f"/docs/assets/{_STYLE}",
+            swagger_favicon_url=f"/docs/assets/{_ICON}",
             swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
         )

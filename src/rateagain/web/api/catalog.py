@@ -6,11 +6,11 @@ from typing import Annotated, Any, ClassVar, Literal
 from fastapi import APIRouter, Body, Query
 from pydantic import Field
 
-from rateagain.errors import FieldError
+from rateagain.errors import ConflictError, FieldError
 from rateagain.service import directory as found
 from rateagain.service.service import Service
 from rateagain.web.api.fields import Count, Fields, Id, Ids, Kind, OneOrRows, Text
-from rateagain.web.api.items import NewItem, catalog_of
+from rateagain.web.api.items import NewItem, catalog_of, clashing_place
 from rateagain.web.api.limits import MOST_SEARCH_LENGTH
 from rateagain.web.api.problems import documented, without_index
 from rateagain.web.api.results import ItemId, Label, Page, Result
@@ -102,10 +102,14 @@ def add_routes(api: APIRouter, service: Service) -> None:
     def put_items(body: Annotated[OneOrRows[NewItem], Body(examples=[[_EXAMPLE]])]) -> Any:
         """Add items, or replace them whole: all or none. They can be recommended at once."""
         items = body if isinstance(body, list) else [body]
+        stored = service.directory.get
         with without_index(isinstance(body, NewItem)):
-            catalog = catalog_of(items, service.directory.get)
-        if items:
-            service.put_catalog(catalog)
+            catalog = catalog_of(items, stored)
+            try:
+                service.put_catalog(catalog)
+            except ConflictError as error:
+                error.place = clashing_place(items, stored)
+                raise
         return {"items": len(items), "topics": len(catalog.topics), "links": len(catalog.links)}
 
     @api.get("/items", response_model=Page[Item])

@@ -21,7 +21,7 @@ from rateagain.web.api.limits import MOST_FILTERS, MOST_RESULTS, MOST_ROWS, MOST
 
 _LARGEST_EXACT_FLOAT = 2**53
 _LATEST_TIME = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
-_LONGEST_QUOTED_NAME = 60
+LONGEST_QUOTED_NAME = 60
 
 Each = TypeVar("Each")
 
@@ -43,7 +43,7 @@ class Fields(BaseModel):
         known = {name: given[name] for name in names if name in given}
         for name in (name for name in given if name not in names):
             if (usual := cls.synonyms.get(name)) is None:
-                name = name[:_LONGEST_QUOTED_NAME]
+                name = name[:LONGEST_QUOTED_NAME]
                 raise FieldError(str(not_one_of("field", name, names)), name)
             if known.setdefault(usual, given[name]) != given[name]:
                 raise FieldError(f"{name} is another name for {usual}. Give only one.", name)
@@ -75,6 +75,12 @@ def _not_a_visitor(user: str) -> str:
     return user
 
 
+def _not_a_flag(given: object) -> object:
+    if isinstance(given, bool):
+        raise ValueError("Give a whole number.")
+    return given
+
+
 def _seconds(given: object) -> object:
     if isinstance(given, str):
         try:
@@ -95,7 +101,7 @@ Number: TypeAlias = Annotated[float, Field(strict=True)]
 Flag: TypeAlias = Annotated[bool, Field(strict=True)]
 Time: TypeAlias = Annotated[Number, BeforeValidator(_seconds, json_schema_input_type=float | str)]
 Kind: TypeAlias = Literal["item", "topic"]
-Count: TypeAlias = Annotated[int, Field(ge=1, le=MOST_RESULTS)]
+Count: TypeAlias = Annotated[int, Field(ge=1, le=MOST_RESULTS), BeforeValidator(_not_a_flag)]
 Rows: TypeAlias = Annotated[list[Each], Field(max_length=MOST_ROWS, fail_fast=True)]
 
 as_list = BeforeValidator(lambda given: given if isinstance(given, list) else [given])

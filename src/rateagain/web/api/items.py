@@ -30,6 +30,8 @@ from rateagain.web.api.limits import MOST_FILTERS
 
 _NO_PROPERTY = "topic"
 
+Lookup: TypeAlias = Callable[[str], Concept | None]
+
 
 class Described(Fields):
     synonyms: ClassVar = {"item": "id"}
@@ -85,10 +87,16 @@ class NewItem(Described):
     ] = Field(default_factory=list)
     """Values by property, read as a table's columns are; or a list of topics or their ids."""
 
+    def links(self) -> list[tuple[str | None, str]]:
+        """The property, if it was given, and the id of each topic."""
+        if isinstance(self.topics, list):
+            return [(topic.property, topic.id) for topic in self.topics]
+        return [(name, f"{name}:{each}") for name, values in self.topics.items() for each in values]
 
-def catalog_of(items: Sequence[NewItem], stored: Callable[[str], Concept | None]) -> Catalog:
+
+def catalog_of(items: Sequence[NewItem], stored: Lookup) -> Catalog:
     """A `FieldError` begins with the item's index, where there is one to blame."""
-    _require_sound(items, stored)
+    _require_sound(items)
     concepts, links = [item.row("item") for item in items], []
     by_property: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
     for item in items:
@@ -113,7 +121,7 @@ def catalog_of(items: Sequence[NewItem], stored: Callable[[str], Concept | None]
         columns.TopicMaker("", len(items), Wishes({}, set(by_property), set()), parts).add(fields)
         catalog = merge(parts)
     if catalog.notes:
-        raise FieldError(f"Nothing was stored, because it would have gone so: {catalog.notes[0]}")
+        raise FieldError(f"Nothing was stored. An import would have noted: {catalog.notes[0]}")
     return catalog
 
 
@@ -121,7 +129,7 @@ def _frame(rows: Sequence[tuple[str, ...]], *names: str) -> pl.DataFrame:
     return pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row")
 
 
-def _property_of(topic: str, stored: Callable[[str], Concept | None]) -> str:
+def _property_of(topic: str, stored: Lookup) -> str:
     if (known := stored(topic)) is not None and known.property:
         return known.property
     name, _, value = topic.partition(":")
@@ -129,20 +137,28 @@ def _property_of(topic: str, stored: Callable[[str], Concept | None]) -> str:
     return name if is_named else _NO_PROPERTY
 
 
-def _require_sound(items: Sequence[NewItem], stored: Callable[[str], Concept | None]) -> None:
-    seen: set[str] = set()
+def clashing_place(items: Sequence[NewItem], stored: Lookup) -> tuple[str | int, ...]:
+    """Where an id is given as one kind but stored as the other."""
     for index, item in enumerate(items):
-        if item.id in seen:
+        if (known := stored(item.id)) and known.kind == "topic":
+            return index, "id"
+        if any((known := stored(topic)) and known.kind == "item" for _, topic in item.links()):
+            return index, "topics"
+    return ()
+
+
+def _require_sound(items: Sequence[NewItem]) -> None:
+    first = {item.id: index for index, item in reversed(list(enumerate(items)))}
+    for index, item in enumerate(items):
+        if first[item.id] != index:
             raise FieldError(f"The item {item.id!r} is given twice. Keep one.", index, "id")
-        seen.add(item.id)
-        if isinstance(item.topics, dict):
-            named = [(name, f"{name}:{v}") for name, values in item.topics.items() for v in values]
-        else:
-            named = [(topic.property or "", topic.id) for topic in item.topics]
-        for name, topic in named:
+        for name, topic in item.links():
             if name == BROADER:
                 message = f"{BROADER} joins two topics. Give it as a field of a topic."
-                raise FieldError(message, index, "topics")
-            if len(topic) > MOST_ID_LENGTH:
+            elif len(topic) > MOST_ID_LENGTH:
                 message = f"A topic's id, property:value, has at most {MOST_ID_LENGTH} characters."
-                raise FieldError(message, index, "topics")
+            elif topic in first:
+                message = f"{topic!r} is given as an item too. Use another id for one of them."
+            else:
+                continue
+            raise FieldError(message, index, "topics")

@@ -14,7 +14,8 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic import TypeAdapter, ValidationError
 
-from rateagain.web.api.fields import SHAPES, Fields
+from rateagain.store.answers import MOST_ID_LENGTH
+from rateagain.web.api.fields import LONGEST_QUOTED_NAME, SHAPES, Fields
 from rateagain.web.api.limits import MOST_BODY_BYTES, MOST_PARAMETERS
 from rateagain.web.api.problems import Json
 
@@ -107,9 +108,15 @@ def _validated(validate: Callable[[Any], Any], given: Any, part: str) -> Any:
         for each in error.errors(include_url=False, include_input=False):
             cause = each.get("ctx", {}).get("error")
             steps = (part, *each["loc"], *getattr(cause, "place", ()))
-            place = [step for step in steps if step not in (*SHAPES, "[key]")]
+            place = [_short(step) for step in steps if step not in (*SHAPES, "[key]")]
             details.append({"loc": place, "msg": str(cause or each["msg"]), "type": each["type"]})
         raise RequestValidationError(details) from None
+
+
+def _short(step: str | int) -> str | int:
+    return (
+        step[:LONGEST_QUOTED_NAME] if isinstance(step, str) and len(step) > MOST_ID_LENGTH else step
+    )
 
 
 def _invalid(message: str, *place: str, kind: str = "value_error") -> RequestValidationError:
