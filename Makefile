@@ -5,8 +5,7 @@ READY := .venv/ready
 .PHONY: demo test lint benchmark
 
 demo: $(READY)
-	$(BIN)/rateagain recommend examples/paintings.csv -n 5 --format table \
-		--rated "Water Lilies=5" --rated "The Night Watch=2"
+	$(BIN)/rateagain demo
 
 test: $(READY)
 	$(BIN)/python -m pytest

@@ -109,3 +109,11 @@ def test_erasing_reaches_the_saved_model_and_every_server(filled, start, recipe)
         assert service.recommend("person-8")[0]["basis"] == "personal"
     rate(other, ("person-7", "w1", 5))
     assert len(top(one, "person-7", 200)) == 79
+
+
+def test_a_topic_with_no_items_is_not_offered(start):
+    service = start()
+    links = link_table([("w", "style", "cubism"), ("baroque", "broader", "old")])
+    service.put_catalog(ra.read_catalog(links))
+    assert top(service, "ann", kind="topic") == ["cubism"]
+    assert set(items(service.questions("ann", 9))) == {"w", "cubism"}

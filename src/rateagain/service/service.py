@@ -42,7 +42,7 @@ class Service:
     ) -> None:
         """`recipe` holds keywords of `fit`, and `manners` the limits on re-ratings of `ask`."""
         self.store, self._manners = store, dict(manners or {})
-        Manners.of(True, **self._manners)
+        self.manners = Manners.of(True, **self._manners)
         self._keeper = Keeper(store)
         self._refitter = Refitter(store, self._keeper, dict(recipe or {}), refitting or Refitting())
         self._writes = Grouper[Sequence[Answer], list[Recorded]]("write", self._write, size=len)
@@ -149,6 +149,8 @@ class Service:
         """Their rows, and their history in the model, saved and serving."""
         count = log.erase_user(self.store, id_text(user))
         self._keeper.refresh()
+        if count:
+            self.store.scrub(id_text(user))
         return count
 
     def request_refit(self) -> None:

@@ -34,7 +34,7 @@ class View:
         unknown = recommender.collection.ids.lacking(rated)
         if unknown or stored.version != fitted.origin.catalog or scale != recommender.scale:
             recommender = grown(recommender, stored.catalog, unknown, scale)
-        return cls(fitted, stored, withdrawing(recommender, stored.withdrawn))
+        return cls(fitted, stored, withdrawing(recommender, [*stored.withdrawn, *_idle(recommender)]))
 
     def strategy(self, only: object = None) -> str:
         """The best way to choose questions that this model allows."""
@@ -68,3 +68,12 @@ class View:
             with without_warnings():
                 self.recommender.ask(history={}, n=1, strategy=self.strategy())
             self.directory.warm()
+
+
+def _idle(recommender: Recommender) -> list[str]:
+    """The topics that a catalogue declares, but that no item has and nobody has rated."""
+    collection = recommender.collection
+    is_idle = collection.is_topic & (collection.concepts.item_counts == 0)
+    for engine in recommender.engines:
+        is_idle &= engine.training.item_counts == 0
+    return collection.ids.ids.filter(is_idle[:-1]).to_list()
