@@ -51,7 +51,9 @@ class Portal:
         )
         self.templates.filters.update(
             property_name=wording.property_name,
+            attribution=wording.attribution,
             fingerprint=wording.fingerprint,
+            initial=wording.initial,
             tone=wording.tone,
             web_link=guards.web_link,
         )

@@ -36,15 +36,21 @@ def in_label_order(links: Links) -> Links:
     return list(first.values())
 
 
-def byline(links: Links) -> str:
-    """Who made it and when, as on a wall label. Failing that, a few of its topics."""
+def attribution(links: Links) -> str:
+    """Who made it and when, as on a wall label. Empty if no maker is named."""
     makers, dates = (
         [topic.label for name, topic in links if property_name(name) in names]
         for names in (_MAKERS, _DATES)
     )
-    if makers:
-        return ", ".join(makers[:2] + dates[:1])
-    return " · ".join(topic.label for _, topic in links[:_MOST_IN_A_BYLINE])
+    return ", ".join(makers[:2] + dates[:1]) if makers else ""
+
+
+def byline(links: Links) -> str:
+    return attribution(links) or " · ".join(topic.label for _, topic in links[:_MOST_IN_A_BYLINE])
+
+
+def initial(label: str) -> str:
+    return next(filter(str.isalnum, label), "").upper()
 
 
 def url(path: str, **query: object) -> str:

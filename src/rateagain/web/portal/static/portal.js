@@ -139,7 +139,7 @@ document.addEventListener("input", ({ target }) => {
 // Safari draws nothing of the stylesheet's card on a broken image.
 function showPlacard(image) {
   const placard = Object.assign(document.createElement("span"), { className: "placard" });
-  placard.dataset.title = image.alt;
+  Object.assign(placard.dataset, { title: image.alt, initial: image.dataset.initial });
   image.parentElement.setAttribute("aria-hidden", "true");
   image.replaceWith(placard);
 }
