@@ -60,7 +60,7 @@ PALETTES = (
              "efe4d2 30231d c9962e 4e382d 87553c b8744f cfa17c e6cfb0",
              "f2ead8 29211a a5452a 4a3b28 7d5f34 b3863b d2ae68 e5d5ae")),
     Palette("Rose", "Warm colours", "wine, coral and pink",
-            "Coral Rose Peony Blushing Damask Madder Carmine",
+            "Coral Rose Peony Camellia Damask Madder Carmine",
             ("fbeee8 3b1226 f2b24a 701d40 b23259 e45f75 f39a9a f9cdc3",
              "faede6 401a2b f0a868 7d2447 c2476c ec7f86 f5ada4 fad8cb")),
     Palette("Ocean", "Cool colours", "indigo, cobalt and sea blue",

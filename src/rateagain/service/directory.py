@@ -39,7 +39,7 @@ class Page(NamedTuple):
 class Directory:
     """Immutable and safe for threads. An unknown id has no topics, works or relatives.
 
-    Lists put the more popular first. A topic's popularity includes that of its works.
+    Lists put the more popular first. A topic's popularity includes its works' number and theirs.
     """
 
     def __init__(self, catalog: Catalog, popularity: Mapping[str, float] | None = None) -> None:

@@ -38,7 +38,7 @@ class Index:
             concepts.with_columns(items=pl.Series(np.bincount(topics.indices, minlength=size)))
             .with_row_index("row")
             .with_columns(liking=pl.Series(liking + topics.T @ liking))
-            .sort(-pl.col("liking"), -pl.col("items"), pl.col("picture").is_null(), "label", "id")
+            .sort(-(pl.col("liking") + pl.col("items")), pl.col("picture").is_null(), "label", "id")
         )
         order = ranked["row"].to_numpy()
         place = np.empty(size, np.int32)
