@@ -34,8 +34,8 @@ def _frond(c: Canvas, foot: complex, stem: complex, colour: str) -> None:
 
 def _leaf(c: Canvas, foot: complex, stem: complex, colours: tuple[str, str]) -> None:
     plump, bend = c.between(0.19, 0.27), c.between(-0.08, 0.08)
-    arch = [(t, math.sin(math.pi * t**0.85)) for t in steps(12)]
-    for sides, colour in zip([(-1, 1), (0, 1)], colours, strict=True):
+    arch = [(t, math.sin(math.pi * t**0.85)) for t in steps(24)]
+    for sides, colour in zip([(-1, 0.5), (0, 1)], colours, strict=True):
         one, other = (
             [foot + stem * complex(t, (bend + side * plump) * width) for t, width in arch]
             for side in sides
