@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar
 
 import polars as pl
@@ -53,7 +53,7 @@ class Backend(ABC):
     def try_lock(self, name: str) -> AbstractContextManager[bool]: ...
 
     @abstractmethod
-    def scrub(self) -> None:
+    def scrub(self, trace: str | None) -> None:
         """Remove what the files still hold of deleted rows."""
 
     @staticmethod
@@ -72,6 +72,10 @@ class Backend(ABC):
 
     @abstractmethod
     def insert_frame(self, connection: Connection, table: Table, frame: pl.DataFrame) -> None: ...
+
+    def in_bulk(self, connection: Connection) -> AbstractContextManager[None]:
+        """Spend memory and patience on a transaction that touches much of the log."""
+        return nullcontext()
 
     @abstractmethod
     def frames(

@@ -185,10 +185,14 @@ class Store:
                     put_setting(connection, _SECRET, secrets.token_urlsafe(32))
         return str(self.setting(_SECRET))
 
-    def scrub(self) -> None:
-        """After an erasure: leave no copy of deleted rows in SQLite's write-ahead log."""
+    def scrub(self, user: str | None = None) -> None:
+        """After an erasure: leave no copy of deleted rows in SQLite's files.
+
+        A large file is rebuilt only if it still spells the id of `user`, so name them once the
+        saved model no longer does.
+        """
         with self._available():
-            self._backend.scrub()
+            self._backend.scrub(user)
 
     @contextmanager
     def _transaction(self, beginning: str) -> Iterator[Connection]:
@@ -218,9 +222,10 @@ class Store:
         try:
             return attempt()
         except Exception as error:
+            if self._backend.is_failure(error):
+                self._backend.engine.dispose()
             if not self._backend.is_disconnection(error):
                 raise
-        self._backend.engine.dispose()
         return attempt()
 
     def _is_failure(self, error: BaseException) -> bool:

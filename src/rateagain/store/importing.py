@@ -12,6 +12,7 @@ from rateagain.errors import InputError
 from rateagain.files.pictures import with_pictures
 from rateagain.files.ratings import read_ratings
 from rateagain.store.answers import TIMES
+from rateagain.store.backend import backend_of
 from rateagain.store.catalog_updates import require_storable, storable, updated
 from rateagain.store.catalogs import CatalogChange, catalog_of, write_catalog
 from rateagain.store.database import Store, head_of, put_setting
@@ -71,7 +72,7 @@ def import_into(
     if ratings is not None:
         _require_storable(ratings)
     given = None if catalog is None else storable(catalog)
-    with store.writing() as connection:
+    with store.writing() as connection, backend_of(connection).in_bulk(connection):
         earlier = fixed_scale(connection)
         if scale is not None:
             declare_scale(connection, scale)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 from sqlalchemy import Connection, bindparam, delete, func, select
 
@@ -102,8 +101,8 @@ def as_ratings(answers: pl.DataFrame, scale: Scale, topics: pl.Series) -> Rating
         items,
         user,
         item,
-        value=answers["rating"].to_numpy(),
-        trial=answers["trial"].to_numpy().astype(np.int32),
+        value=answers["rating"].to_numpy(writable=True),
+        trial=answers["trial"].cast(pl.Int32).to_numpy(writable=True),
         time=answers["time"].to_numpy() if answers["time"].count() else None,
         scale=scale,
         is_topic=items.ids.is_in(topics.implode()).to_numpy(),
@@ -135,7 +134,9 @@ def erase_user(store: Store, user: str) -> int:
                     erased[table.name] = deleted.rowcount
             if any(erased.values()):
                 bump(connection, "erasures")
-        store.scrub()
+            has_model = connection.scalar(select(func.count()).select_from(tables.model_parts))
+        if any(erased.values()):
+            store.scrub(None if has_model else own)
     return erased.get(tables.log.name, 0)
 
 

@@ -11,15 +11,17 @@ from rateagain.data.ratings import UNMARKED, Ratings
 from rateagain.data.trials import CORRECTION_SECONDS
 from rateagain.data.vocabulary import ABSENT
 from rateagain.store import tables
+from rateagain.store.backend import ROWS_A_BATCH, backend_of
 from rateagain.store.database import bump, head_of
 from rateagain.store.overlap import following_on, without_copies
 from rateagain.store.pairs import Draft, Entry, Pair, advance
-from rateagain.store.statements import among, insert_frame, read_frame
+from rateagain.store.statements import insert_frame, read_frame
 
 _log = tables.log.c
 _STORED = select(*(column for column in _log if column.name not in ("origin", "id")))
 _ANSWER = ("user", "item", "rating", "trial", "time", "at_random")
-_PAIRS_A_DRAFT = 50_000
+_SCANNED_ROWS_A_LOOKUP = 3
+"""Reading the log straight through costs this much less a row than looking up a pair."""
 
 
 class Merged(NamedTuple):
@@ -31,7 +33,8 @@ class Merged(NamedTuple):
 
 
 def merge_ratings(connection: Connection, ratings: Ratings) -> Merged:
-    rows, stored = _as_rows(ratings), _stored_beside(connection, ratings)
+    rows = _as_rows(ratings)
+    stored = _stored_beside(connection, ratings, rows)
     is_known = pl.col("pair").is_in(stored["pair"].implode())
     new = without_copies(rows.filter(is_known), stored)
     copies = rows.select(is_known.sum()).item() - len(new)
@@ -42,7 +45,7 @@ def merge_ratings(connection: Connection, ratings: Ratings) -> Merged:
     _append(connection, appended)
     added = Counter(dict(appended["event"].value_counts().iter_rows()))
     current = stored.filter("is_current")
-    for pairs in tangled.select("pair").unique(maintain_order=True).iter_slices(_PAIRS_A_DRAFT):
+    for pairs in tangled.select("pair").unique(maintain_order=True).iter_slices(ROWS_A_BATCH):
         parts = (each.join(pairs, on="pair", how="semi") for each in (tangled, current))
         added += _weave(connection, *parts)
     _note_topics(connection, ratings)
@@ -67,13 +70,18 @@ def _as_rows(ratings: Ratings) -> pl.DataFrame:
     return pl.DataFrame(columns).with_row_index("row")
 
 
-def _stored_beside(connection: Connection, ratings: Ratings) -> pl.DataFrame:
+def _stored_beside(connection: Connection, ratings: Ratings, rows: pl.DataFrame) -> pl.DataFrame:
     """The log's rows about the file's pairs."""
-    users = among(connection, _log.user, ratings.users.ids.to_list())
-    stored = read_frame(connection, _STORED.where(users))
+    backend, queries = backend_of(connection), iter([_STORED])
+    if len(rows) * _SCANNED_ROWS_A_LOOKUP < head_of(connection).log:
+        parts = rows.select("user", "item").unique().iter_slices(ROWS_A_BATCH)
+        lists = (backend.listed(part.rows(), 2) for part in parts)
+        queries = (_STORED.where(backend.among([_log.user, _log.item], each)) for each in lists)
+    stored = pl.concat(read_frame(connection, query) for query in queries)
     user, item = ratings.users.numbers(stored["user"]), ratings.items.numbers(stored["item"])
     stored = stored.with_columns(pair=user.astype(np.int64) * len(ratings.items) + item)
-    return stored.filter(item != ABSENT, pl.col("pair").is_in(pl.Series(ratings.pair).implode()))
+    is_named = (user != ABSENT) & (item != ABSENT)
+    return stored.filter(is_named, pl.col("pair").is_in(rows["pair"].implode()))
 
 
 def _with_events(rows: pl.DataFrame) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -36,12 +37,13 @@ _FAILURES = (
     psycopg.errors.InsufficientPrivilege,
     psycopg.errors.InvalidSchemaName,
 )
+_MOST_CONNECTING_SECONDS = 5
 _GRACE = 1.25
 """A server that is only waiting for a lock says so before it is taken for frozen."""
+_BULK_SILENCE_SECONDS = 600
 _CONNECTING = {
     "application_name": "rateagain",
     "client_encoding": "utf8",
-    "connect_timeout": "5",
     "keepalives_idle": "30",
 }
 _SESSION = {
@@ -79,7 +81,8 @@ class Postgres(Backend):
 
     def __init__(self, url: str, patience: float) -> None:
         self.location, self._patience = url, patience
-        self._given = _parsed(url)
+        timeout = str(min(math.ceil(patience), _MOST_CONNECTING_SECONDS))
+        self._given = _CONNECTING | {"connect_timeout": timeout} | _parsed(url)
         user, host, port, name = map(self._given.get, ("user", "host", "port", "dbname"))
         place = f"{f'{user}@' if user else ''}{host or ''}{f':{port}' if port else ''}"
         self.name = f"postgresql://{place}/{name or ''}"
@@ -93,7 +96,7 @@ class Postgres(Backend):
         )
 
     def _open(self) -> _Impatient:
-        opened = _Impatient.connect(autocommit=True, **(_CONNECTING | self._given))  # type: ignore[arg-type]
+        opened = _Impatient.connect(autocommit=True, **self._given)  # type: ignore[arg-type]
         opened.most_silence = _GRACE * self._patience
         session = _SESSION | {"lock_timeout": f"{self._patience * 1000:.0f}"}
         opened.execute("".join(f"SET {name} = '{value}';" for name, value in session.items()))
@@ -135,7 +138,7 @@ class Postgres(Backend):
         finally:
             holder.close()
 
-    def scrub(self) -> None:
+    def scrub(self, trace: str | None) -> None:
         """Left to the server's autovacuum."""
 
     @staticmethod
@@ -159,14 +162,28 @@ class Postgres(Backend):
 
     def insert_frame(self, connection: Connection, table: Table, frame: pl.DataFrame) -> None:
         names, driver = '", "'.join(frame.columns), driver_of(connection)
-        # In parts, so that the server is never silent for long.
+        is_large = len(frame) >= ROWS_A_BATCH
+        rebuilt = table.indexes if is_large and _may_reindex(driver, table, len(frame)) else set()
+        for index in rebuilt:
+            index.drop(connection)
         for part in frame.iter_slices(ROWS_A_BATCH):
             written = io.BytesIO()
             part.write_csv(written, include_header=False, quote_style="non_numeric")
             with driver.cursor().copy(f'COPY "{table.name}" ("{names}") FROM STDIN CSV') as copy:
                 copy.write(written.getbuffer())
-        if len(frame) >= ROWS_A_BATCH:
+        for index in rebuilt:
+            index.create(connection)
+        if is_large:
             driver.execute(f'ANALYZE "{table.name}"')
+
+    @contextmanager
+    def in_bulk(self, connection: Connection) -> Iterator[None]:
+        driver = driver_of(connection)
+        usual, driver.most_silence = driver.most_silence, _BULK_SILENCE_SECONDS
+        try:
+            yield
+        finally:
+            driver.most_silence = usual
 
     def frames(
         self, connection: Connection, query: Select[Any], schema: pl.Schema
@@ -176,6 +193,17 @@ class Postgres(Backend):
             cursor.execute(str(compiled), compiled.params)
             while rows := cursor.fetchmany(ROWS_A_BATCH // 5):
                 yield pl.DataFrame(rows, schema, orient="row")
+
+
+def _may_reindex(driver: _Impatient, table: Table, rows: int) -> bool:
+    """Building an index is four times faster than filling one, but would block a server's reads."""
+    query = """
+        SELECT reltuples < 2 * %s AND pg_has_role(relowner, 'USAGE') AND NOT EXISTS (
+            SELECT FROM pg_stat_activity WHERE datname = current_database()
+            AND application_name = current_setting('application_name') AND pid <> pg_backend_pid()
+        ) FROM pg_class WHERE oid = %s::regclass
+    """
+    return bool(driver.execute(query, [rows, table.name]).fetchall()[0][0])
 
 
 def _release_now(holder: _Impatient) -> None:

@@ -17,7 +17,7 @@ _LASTING = ["user", "item", "event", "rating", "time"]
 
 def restore(store: Store, dump: Dump) -> bool:
     """False if the store has it all already. One that holds anything else is refused."""
-    with store.writing() as connection:
+    with store.writing() as connection, backend_of(connection).in_bulk(connection):
         content = content_tables(connection)
         frames = _matched(dump, content)
         filled = (table for table in content if table.name != tables.settings.name)

@@ -3,6 +3,8 @@
 import json
 import os
 import sqlite3
+import subprocess
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -35,6 +37,14 @@ _PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign
 _MOST_IDLE_WAL_BYTES = 1 << 24
 _BULK_CACHE_KB = 200_000
 _ROWS_A_STATEMENT = 64
+_QUICKLY_REBUILT_BYTES = 1 << 24
+_LEAST_TRACE = 8
+"""Any large file holds a shorter id by chance."""
+_SEARCH = (
+    "import mmap, sys; file = open(sys.argv[1], 'rb'); "
+    "content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ); "
+    "sys.exit(content.find(sys.stdin.buffer.read()) >= 0)"
+)
 
 
 class Sqlite(Backend):
@@ -138,10 +148,25 @@ class Sqlite(Backend):
         finally:
             lock.release()
 
-    def scrub(self) -> None:
+    def scrub(self, trace: str | None) -> None:
+        # `secure_delete` misses the copies that splitting a page leaves in its free space. Only a
+        # rebuild removes those, which in a large file is worth it only if there is one.
         with self.engine.connect() as connection:
-            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-                raise UnavailableError(f"The database {self.name} is too busy to be cleaned.")
+            self._empty_wal(connection)
+            if self._path.stat().st_size <= _QUICKLY_REBUILT_BYTES or self._holds(trace):
+                connection.exec_driver_sql("VACUUM")
+                self._empty_wal(connection)
+
+    def _empty_wal(self, connection: Connection) -> None:
+        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+            raise UnavailableError(f"The database {self.name} is too busy to be cleaned.")
+
+    def _holds(self, trace: str | None) -> bool:
+        if trace is None or len(trace) < _LEAST_TRACE:
+            return False
+        # In another process: closing the file in this one would release SQLite's locks on it.
+        search = [sys.executable, "-I", "-S", "-c", _SEARCH, self.location]
+        return subprocess.run(search, input=trace.encode(), check=False).returncode != 0
 
     @staticmethod
     def among(columns: Sequence[ColumnElement[Any]], listed: dict[str, Any]) -> ColumnElement[bool]:
@@ -165,17 +190,22 @@ class Sqlite(Backend):
         # The driver binds None and bool several times slower than numbers.
         frame = frame.select(column.name for column in frame if column.count())
         frame = frame.with_columns(pl.col(pl.Boolean).cast(pl.Int8))
+        whole = len(frame) - len(frame) % _ROWS_A_STATEMENT
+        for part, count in (frame[:whole], _ROWS_A_STATEMENT), (frame[whole:], 1):
+            cells = chain.from_iterable(part.iter_rows(buffer_size=ROWS_A_BATCH // 10))
+            statements = zip(*[cells] * (count * frame.width), strict=True)
+            driver_of(connection).executemany(_inserting(table, frame.columns, count), statements)
+
+    @contextmanager
+    def in_bulk(self, connection: Connection) -> Iterator[None]:
         driver = driver_of(connection)
-        [[usual_cache]] = driver.execute("PRAGMA cache_size").fetchall()
+        [[usual]] = driver.execute("PRAGMA cache_size").fetchall()
         driver.execute(f"PRAGMA cache_size = -{_BULK_CACHE_KB}")  # An index grows at random places.
         try:
-            whole = len(frame) - len(frame) % _ROWS_A_STATEMENT
-            for part, count in (frame[:whole], _ROWS_A_STATEMENT), (frame[whole:], 1):
-                cells = chain.from_iterable(part.iter_rows(buffer_size=ROWS_A_BATCH // 10))
-                statements = zip(*[cells] * (count * frame.width), strict=True)
-                driver.executemany(_inserting(table, frame.columns, count), statements)
+            yield
         finally:
-            driver.execute(f"PRAGMA cache_size = {usual_cache}")
+            with suppress(sqlite3.Error):  # The connection may have gone with the transaction.
+                driver.execute(f"PRAGMA cache_size = {usual}")
 
     def frames(
         self, connection: Connection, query: Select[Any], schema: pl.Schema

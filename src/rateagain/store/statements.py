@@ -53,7 +53,7 @@ def schema_of(columns: Any) -> pl.Schema:
 def read_frame(connection: Connection, query: Select[Any]) -> pl.DataFrame:
     schema = schema_of(query.selected_columns)
     parts = backend_of(connection).frames(connection, query, schema)
-    return pl.concat([pl.DataFrame(schema=schema), *parts], rechunk=True)
+    return pl.concat([pl.DataFrame(schema=schema), *parts])
 
 
 def among(

@@ -1,0 +1,131 @@
+import gzip
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+from commands import run
+from sqlalchemy import insert
+
+import rateagain as ra
+from rateagain.data.scale import Scale
+from rateagain.store import tables
+from rateagain.store.answers import Answer
+from rateagain.store.catalogs import withdraw_items
+from rateagain.store.database import Store
+from rateagain.store.dumps import content_of, content_tables
+from rateagain.store.exporting import exported_ratings
+from rateagain.store.importing import import_into
+from rateagain.store.log import erase_user, record
+
+IDS = [
+    "007",
+    "7",
+    "=1+1",
+    "'=1",
+    "-3",
+    "@x",
+    "NA",
+    "null",
+    "NaN",
+    "1e3",
+    "7.0",
+    'a,"b"\nc',
+    "é",
+    "\\N",
+]
+
+
+@pytest.fixture
+def filled(tmp_path):
+    with Store.open(tmp_path / "first.db", create=True) as store:
+        untimed = pl.DataFrame({"user": "old", "item": ["t", "7"], "rating": [2.0, 4.5]})
+        ratings = ra.read_ratings(untimed.with_columns(kind=pl.Series(["topic", "item"])))
+        catalog = ra.read_catalog("examples/painters.csv")
+        import_into(store, ratings, catalog, scale=Scale(0, 10, 0.5))
+        answers = [Answer(each, each, 3, time=1.7e9 + 0.123456, id=each) for each in IDS]
+        answers += [Answer("7", "7", 4.5, rerating=True, at_random=True), Answer("7", "?")]
+        answers += [Answer("é", "é", 1), Answer("@x", "@x", removal=True), Answer("gone", "7", 1)]
+        record(store, [answers])
+        erase_user(store, "gone")
+        withdraw_items(store, [catalog.items["id"][0]])
+        with store.writing() as connection:
+            connection.execute(insert(tables.keys).values(digest="a-digest", created=0))
+        yield store
+
+
+def content(store):
+    with store.reading() as connection:
+        rows = {t.name: set(connection.execute(content_of(t))) for t in content_tables(connection)}
+    return rows, store.head().log, store.head().scale
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "json"])
+def test_an_export_imports_to_the_same_ratings(filled, db, tmp_path, suffix):
+    file = str(tmp_path / f"all.{suffix}")
+    run(["export", "--db", filled.location, "-o", file])
+    run(["import", "--db", db, file])
+    with Store.open(db) as copy:
+        assert exported_ratings(copy).equals(exported_ratings(filled))
+    assert "Added 0 ratings" in run(["import", "--db", filled.location, file]).stderr
+
+
+def test_csv_holds_the_standing_ratings_and_no_formula(filled):
+    frame = pl.read_csv(run(["export", "--db", filled.location]).stdout_bytes, infer_schema=False)
+    assert frame.columns == ["user", "item", "rating", "trial", "time", "kind", "at_random"]
+    assert len(frame) == 2 + len(IDS)
+    assert not frame["user"].str.contains("^[=@+]").any()
+
+
+def test_an_empty_store_exports_a_header(db, store):
+    assert run(["export", "--db", db]).stdout == "user,item,rating,trial,time\n"
+
+
+def test_a_whole_store_moves_to_either_database(filled, db, tmp_path):
+    file, secret = tmp_path / "whole.jsonl.gz", filled.secret()
+    run(["export", "--db", filled.location, "--all", "-o", str(file)])
+    assert not any(
+        each.encode() in gzip.decompress(file.read_bytes()) for each in (secret, "a-digest")
+    )
+    assert file.stat().st_mode & 0o077 == 0
+    assert "Added 20 events" in run(["import", "--db", db, str(file)]).stderr
+    with Store.open(db) as copy:
+        assert content(copy) == content(filled)
+        assert record(copy, [[Answer("NA", "NA", 3, id="NA")]]) == [[("rating", 1, True)]]
+        record(copy, [[Answer("NA", "NA", 5)]])
+        before = content(copy)
+        assert "Added nothing" in run(["import", "--db", db, str(file)]).stderr
+        assert content(copy) == before
+    run(["export", "--db", db, "--all", "-o", str(file)])
+    assert "holds other data" in run(["import", "--db", filled.location, str(file)], 2).stderr
+
+
+def test_a_whole_store_passes_through_a_pipe(filled, tmp_path):
+    dump = run(["export", "--db", filled.location, "--all"]).stdout_bytes
+    command = [sys.executable, "-m", "rateagain", "import", "--db", tmp_path / "copy.db", "-"]
+    subprocess.run(command, input=dump, check=True, capture_output=True)
+    with Store.open(tmp_path / "copy.db") as copy:
+        assert content(copy) == content(filled)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "refusal"),
+    [
+        (lambda text: text[: text.rindex("{")], "ends too soon"),
+        (lambda text: text[:-9], "damaged"),
+        (lambda text: text.replace('"position":2,', '"position":1,'), "damaged"),
+        (lambda text: text.replace('"schema": "0', '"schema": "9'), "newer version"),
+    ],
+    ids=["short", "cut", "duplicate", "newer"],
+)
+def test_a_spoilt_dump_is_refused(filled, db, tmp_path, spoil, refusal):
+    file = tmp_path / "whole.jsonl"
+    file.write_text(spoil(run(["export", "--db", filled.location, "--all"]).stdout))
+    assert refusal in run(["import", "--db", db, str(file)], 2).stderr
+    assert "There is no database" in run(["export", "--db", db], 2).stderr
+
+
+def test_no_output_overwrites_the_database(filled):
+    db = filled.location
+    for command in ["export", "--all"], ["fit"]:
+        assert "destroy" in run([*command, "--db", db, "-o", db], 2).stderr
