@@ -11,7 +11,7 @@ for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 
 
 def main():
-    from benchmarks import engine, interviews, repeats, service, topics
+    from benchmarks import engine, interviews, portal, repeats, service, topics
     from benchmarks.arena import install_peers
 
     parts = {
@@ -23,6 +23,7 @@ def main():
         "topics": topics.topics,
         "interviews": interviews.interviews,
         "service": service.service,
+        "portal": portal.portal,
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; all if left out")

@@ -1,7 +1,6 @@
 """Starting, the key, what is logged and counted, and stopping."""
 
 import re
-import signal
 import socket
 import time
 from pathlib import Path
@@ -13,14 +12,6 @@ from serving import KEY, eventually, serving
 
 from rateagain.store.database import Store
 from rateagain.store.keys import Keys
-
-
-@pytest.fixture(autouse=True)
-def _usual_sigterm():
-    """`serve` sets a handler, and some tests run it in this process."""
-    usual = signal.getsignal(signal.SIGTERM)
-    yield
-    signal.signal(signal.SIGTERM, usual)
 
 
 def status_with(server, key):

@@ -68,6 +68,7 @@ def test_a_wrong_body_is_named(server):
         ("/recommendations", {"history": {"x" * 100_000: 1}}, ["history", "x" * 60]),
         ("/recommendations", {"history": {}, "user": 1}, ["history"]),
         ("/recommendations", {"n": True}, ["n"]),
+        ("/recommendations", {"diversity": True}, ["diversity"]),
     ):
         assert place_of(server.api.post(path, json=body)) == ["body", *place], (path, place)
 
@@ -94,7 +95,7 @@ def test_a_wrong_query_is_named(server):
         assert place_of(server.api.get(address)) == ["query", *place], address[:80]
     assert place_of(server.api.get("/absent"), 404) == ["path"]
     refused = server.api.patch("/ratings")
-    assert place_of(refused, 405) == ["path"]
+    assert (place_of(refused, 405), refused.headers["Allow"]) == (["path"], "DELETE, GET, POST")
 
 
 def reply_to(server, start):

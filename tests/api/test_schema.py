@@ -21,8 +21,7 @@ def test_schemathesis_finds_no_5xx_and_no_answer_off_the_schema(db, fill, tmp_pa
         command = [Path(sys.executable).with_name("st"), "run", f"{server.url}/openapi.json"]
         command += ["-H", f"Authorization: Bearer {KEY}", "--checks", checks, "--seed", "0"]
         command += ["--phases", "examples,fuzzing", "-n", "8", "--generation-database", "none"]
-        command += ["--suppress-health-check", "all", "--exclude-path-regex", "refit$"]
-        command += ["--exclude-operation-id", "request_refit_refits"]
+        command += ["--suppress-health-check", "all", "--exclude-path-regex", "refits?$"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout
 

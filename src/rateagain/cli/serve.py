@@ -1,5 +1,6 @@
 """The commands that run the service."""
 
+import gc
 import os
 import signal
 import sys
@@ -97,6 +98,28 @@ class Reasking:
     random_share: Annotated[float, _manner("--random-share", "SHARE", "Drawn at random.")] = 0.2
 
 
+@contextmanager
+def _ending_on_sigterm() -> Iterator[None]:
+    """For the time before the server takes the signal over, and after."""
+    usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+
+
+@contextmanager
+def _importing_quickly() -> Iterator[None]:
+    """Modules hold no garbage. Searching them would slow the start, and later pause requests."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@_ending_on_sigterm()
 def serve(
     db: Database,
     listening: Listening,
@@ -113,14 +136,14 @@ def serve(
     ] = None,
 ) -> None:
     """Serve recommendations over HTTP from a database, which is made if there is none."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # Until the server takes over.
-    from rateagain.asking.manners import Manners
-    from rateagain.service.refitting import Refitting
-    from rateagain.service.service import Service
-    from rateagain.store.keys import Keys
-    from rateagain.web.app import App
-    from rateagain.web.logs import json_logs
-    from rateagain.web.server import listen, run_on
+    with _importing_quickly():
+        from rateagain.asking.manners import Manners
+        from rateagain.service.refitting import Refitting
+        from rateagain.service.service import Service
+        from rateagain.store.keys import Keys
+        from rateagain.web.app import App
+        from rateagain.web.logs import json_logs
+        from rateagain.web.server import listen, run_on
 
     recipe, manners = _recipe(fitting), asdict(reasking)
     refitting = Refitting(refits.refit_share, refits.refit_pause)

@@ -24,6 +24,7 @@ _KEY_PATIENCE_SECONDS = 2
 class App:
     def __init__(self, service: Service, keys: Keys, portal: ASGIApp | None = None) -> None:
         self._keys, self._refresh = keys, Errand(keys.refresh)
+        keys.refresh()
         self._metrics = Metrics(service)
         self._api = create_api(service, self._metrics)
         self._portal = portal or self._api

@@ -1,7 +1,6 @@
 """Listening on a port until told to stop."""
 
 import errno
-import gc
 import os
 import signal
 import socket
@@ -83,7 +82,6 @@ def run_on(
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         on_ready(address)
         log.info("Listening on %s.", address)
-        gc.freeze()  # A full collection of the imported modules would pause every request.
         server.run([listener])
         log.info("Stopped listening.")
     finally:

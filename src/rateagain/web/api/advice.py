@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 import numpy as np
 from fastapi import APIRouter, Body, Query
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from rateagain.data.scale import Scale
 from rateagain.errors import FieldError
@@ -72,7 +72,7 @@ class Someone(Fields):
 
 
 class SomeonesChoice(Choice, Someone):
-    pass
+    model_config = ConfigDict(strict=True)  # Unlike a query, JSON has types.
 
 
 def _named(pair: Any) -> Any:

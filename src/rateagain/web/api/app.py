@@ -19,6 +19,9 @@ _SECTIONS = {
     "Catalogue": catalog,
     "Operations": operations,
 }
+_UNREADABLE: dict[int | str, dict[str, str]] = {
+    400: {"description": "Not HTTP, or too long a head."}
+}
 _ASSETS = _SCRIPT, _STYLE, _ICON = "swagger-ui-bundle.js", "swagger-ui.css", "favicon-32x32.png"
 _ABOUT = """Press **Authorize** and paste the API key to try a route.
 
@@ -34,7 +37,6 @@ def create_api(service: Service, metrics: Metrics) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        generate_unique_id_function=lambda route: f"{route.name}_{route.path.rpartition('/')[2]}",
         # Traces would carry queries, and so users' ids.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
@@ -44,7 +46,7 @@ def create_api(service: Service, metrics: Metrics) -> FastAPI:
             tags=[tag],
             route_class=JsonRoute,
             dependencies=KEYED,
-            responses=documented(401, 422, 503),
+            responses=documented(401, 422, 503) | _UNREADABLE,
         )
         section.add_routes(api, service)
         app.router.routes += api.routes  # A flat list is matched sooner than included routers.

@@ -75,12 +75,6 @@ def _not_a_visitor(user: str) -> str:
     return user
 
 
-def _not_a_flag(given: object) -> object:
-    if isinstance(given, bool):
-        raise ValueError("Give a whole number.")
-    return given
-
-
 def _seconds(given: object) -> object:
     if isinstance(given, str):
         try:
@@ -101,7 +95,7 @@ Number: TypeAlias = Annotated[float, Field(strict=True)]
 Flag: TypeAlias = Annotated[bool, Field(strict=True)]
 Time: TypeAlias = Annotated[Number, BeforeValidator(_seconds, json_schema_input_type=float | str)]
 Kind: TypeAlias = Literal["item", "topic"]
-Count: TypeAlias = Annotated[int, Field(ge=1, le=MOST_RESULTS), BeforeValidator(_not_a_flag)]
+Count: TypeAlias = Annotated[int, Field(ge=1, le=MOST_RESULTS)]
 Rows: TypeAlias = Annotated[list[Each], Field(max_length=MOST_ROWS, fail_fast=True)]
 
 as_list = BeforeValidator(lambda given: given if isinstance(given, list) else [given])

@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
 from rateagain.errors import ConflictError, FieldError, InputError, UnavailableError
 
@@ -92,10 +93,15 @@ def handle_problems(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
-        if error.status_code in (404, 405):
-            message = f"{error.detail}. The routes are listed at /docs."
-            return problem(error.status_code, message, "path", headers=error.headers)
-        return problem(error.status_code, error.detail, "body", headers=error.headers)
+        if error.status_code == 404:
+            return problem(404, "There is no such route. They are listed at /docs.", "path")
+        if error.status_code != 405:
+            return problem(error.status_code, error.detail, "body")
+        # Starlette would name only the methods of the first route with this path.
+        routes = [each for each in app.routes if isinstance(each, Route)]
+        routes = [each for each in routes if each.path_regex.match(request.scope["path"])]
+        allowed = ", ".join(sorted(name for each in routes for name in each.methods or ()))
+        return problem(405, f"This route takes {allowed}.", "path", headers={"Allow": allowed})
 
     @app.exception_handler(Exception)
     async def failed(request: Request, error: Exception) -> Response:

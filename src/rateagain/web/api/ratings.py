@@ -4,6 +4,7 @@ import asyncio
 from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Body, Query
+from fastapi.concurrency import run_in_threadpool
 from pydantic import model_validator
 
 from rateagain.errors import FieldError
@@ -13,6 +14,8 @@ from rateagain.web.api.fields import Fields, Flag, Id, Number, OneOrRows, Time, 
 from rateagain.web.api.problems import documented, without_index
 from rateagain.web.api.results import ItemId, Rank, Result, Results, Seconds, Stars, UserId
 
+_FEW = 100
+"""More would hold up the event loop."""
 _EXAMPLE = [
     {"user": "ana", "item": "SK-C-5", "rating": 4},
     {"user": "ana", "item": "SK-A-2344", "unknown": True},
@@ -100,8 +103,10 @@ def add_routes(api: APIRouter, service: Service) -> None:
     async def rate(body: Annotated[OneOrRows[NewRating], Body(examples=[_EXAMPLE])]) -> Any:
         """Store one answer, or a list of them: all or none. They are on disk when this returns."""
         ratings = body if isinstance(body, list) else [body]
+        made = map(NewRating.answer, ratings)
+        answers = list(made) if len(ratings) <= _FEW else await run_in_threadpool(list, made)
         with without_index(isinstance(body, NewRating)):
-            return await recorded([each.answer() for each in ratings])
+            return await recorded(answers)
 
     @api.get("/ratings", response_model=Results[Rating])
     def list_ratings(query: Annotated[ForUser, Query()]) -> Any:
