@@ -5,9 +5,10 @@ import secrets
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import tempfile
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -103,3 +104,13 @@ def fresh_schema(url):
     finally:
         with psycopg.connect(url, autocommit=True) as connection:
             connection.execute(f"SET lock_timeout = '20s'; DROP SCHEMA {name} CASCADE")
+
+
+def load_dump(db, folder):
+    """Run the folder's `postgres.sql` or `sqlite.sql`."""
+    if "://" in db:
+        with require_driver().connect(db) as connection:
+            connection.execute((folder / "postgres.sql").read_text("utf-8"))
+    else:
+        with closing(sqlite3.connect(db)) as connection:
+            connection.executescript((folder / "sqlite.sql").read_text("utf-8"))

@@ -179,3 +179,17 @@ def test_pictures_may_come_later_and_outlast_another_import(db, tmp_path, monkey
     with Store.open(db) as store:
         assert stored_catalog(store).catalog.items["picture"].to_list() == ["1.png", None]
         assert store.setting(importing.IMAGES) == str(tmp_path / "art")
+
+
+def test_a_museums_works_join_the_catalogue_files(tmp_path, monkeypatch):
+    def fetch(most, address):
+        return ra.read_catalog(pl.DataFrame({"id": [f"work-{most}"], "title": [address]}))
+
+    monkeypatch.setattr("rateagain.files.catalogs.chicago.fetch_chicago", fetch)
+    monkeypatch.setenv("RATEAGAIN_MUSEUM_ADDRESS", "a stand-in")
+    db, catalog = tmp_path / "site.db", "examples/painters.csv"
+    run(f"import --db {db} --museum chicago --museum-limit 7 --catalog {catalog}")
+    with Store.open(db) as store:
+        labels = dict(stored_catalog(store).catalog.items["id", "label"].rows())
+    assert labels.pop("work-7") == "a stand-in"
+    assert set(labels) == set(ra.read_catalog(catalog).items["id"])

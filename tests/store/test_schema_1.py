@@ -1,10 +1,8 @@
 """`schema-1/` holds dumps of real databases of that version. They must never be edited."""
 
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
-from databases import require_driver
+from databases import load_dump
 
 from rateagain.data.scale import Scale
 from rateagain.store import schema
@@ -12,20 +10,9 @@ from rateagain.store.answers import Answer
 from rateagain.store.database import Store
 from rateagain.store.log import events, record, snapshot
 
-DUMPS = Path(__file__).with_name("schema-1")
-
-
-def load(db):
-    if "://" in db:
-        with require_driver().connect(db) as connection:
-            connection.execute((DUMPS / "postgres.sql").read_text("utf-8"))
-    else:
-        with closing(sqlite3.connect(db)) as connection:
-            connection.executescript((DUMPS / "sqlite.sql").read_text("utf-8"))
-
 
 def test_it_opens_whole_and_takes_more(db):
-    load(db)
+    load_dump(db, Path(__file__).with_name("schema-1"))
     with Store.open(db) as store:
         with store.reading() as connection:
             assert schema.version_of(connection, "it") == schema.VERSIONS[-1]

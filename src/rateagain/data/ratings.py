@@ -41,7 +41,7 @@ class Ratings:
     looks_duplicated: bool = False
     """Whether the repeats seem to be copies of rows, not answers that were given again."""
     states_trial: Mask | None = None
-    """From the reader: the rows whose trial the source gave, so that it was not counted."""
+    """The rows whose trial the source gave. It holds only straight from the reader."""
 
     def __len__(self) -> int:
         return len(self.value)
@@ -84,7 +84,7 @@ class Ratings:
             trial=self.trial[rows],
             time=None if self.time is None else self.time[rows],
             at_random=None if self.at_random is None else self.at_random[rows],
-            states_trial=None if self.states_trial is None else self.states_trial[rows],
+            states_trial=None,
         )
 
     def without_idle_users(self) -> Self:

@@ -54,8 +54,8 @@ def joined(
     notes = (*(note for part in parts for note in part.table.notes), *whole.notes)
     ratings = Ratings(users, items, user, item, value, trial, time, scale, is_topic, notes)
     ratings = replace(ratings, at_random=at_random, looks_duplicated=looks_duplicated)
-    ratings = replace(ratings, states_trial=None if given is None else given != NO_TRIAL)
-    return ratings if stands.all() else ratings.take(stands)
+    ratings = ratings if stands.all() else ratings.take(stands)
+    return replace(ratings, states_trial=None if given is None else (given != NO_TRIAL)[stands])
 
 
 def names_of(parts: Sequence[Answers]) -> str:

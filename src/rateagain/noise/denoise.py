@@ -114,6 +114,7 @@ def denoise_ratings(
         trial=np.ones(len(value), np.int32),
         time=None if ratings.time is None else ratings.time[pairs.latest[stands]],
         at_random=None,
+        states_trial=None,
         scale=scale,
     )
     agreements, mild, strong = tally.tolist()

@@ -188,7 +188,7 @@ class Store:
     def scrub(self, user: str | None = None) -> None:
         """After an erasure: leave no copy of deleted rows in SQLite's files.
 
-        A large file is rebuilt only if it still spells the id of `user`, so name them once the
+        The file is rebuilt if it may still spell the id of `user`, so name them only once the
         saved model no longer does.
         """
         with self._available():

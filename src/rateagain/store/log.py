@@ -135,8 +135,7 @@ def erase_user(store: Store, user: str) -> int:
             if any(erased.values()):
                 bump(connection, "erasures")
             has_model = connection.scalar(select(func.count()).select_from(tables.model_parts))
-        if any(erased.values()):
-            store.scrub(None if has_model else own)
+        store.scrub(None if has_model else own)
     return erased.get(tables.log.name, 0)
 
 

@@ -56,6 +56,10 @@ _SESSION = {
     "jit": "off",
     "extra_float_digits": "3",
 }
+_DURABLE = """
+    SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') = 'off'
+"""
 
 
 class _Impatient(psycopg.Connection[Any]):
@@ -99,7 +103,8 @@ class Postgres(Backend):
         opened = _Impatient.connect(autocommit=True, **self._given)  # type: ignore[arg-type]
         opened.most_silence = _GRACE * self._patience
         session = _SESSION | {"lock_timeout": f"{self._patience * 1000:.0f}"}
-        opened.execute("".join(f"SET {name} = '{value}';" for name, value in session.items()))
+        settings = "".join(f"SET {name} = '{value}';" for name, value in session.items())
+        opened.execute(settings + _DURABLE)
         return opened
 
     def is_failure(self, error: BaseException | None) -> bool:
@@ -111,6 +116,12 @@ class Postgres(Backend):
 
     def version(self, create: bool) -> str | None:
         with self.engine.connect() as connection:
+            encoding = driver_of(connection).info.parameter_status("server_encoding")
+            if encoding not in ("UTF8", "SQL_ASCII"):
+                raise InputError(
+                    f"{self.name} is encoded in {encoding}, which cannot hold every id. "
+                    "Make a database with `createdb --encoding UTF8`."
+                )
             connection.exec_driver_sql(self.begin_reading)
             return schema.version_of(connection, self.name)
 

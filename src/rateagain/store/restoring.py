@@ -22,8 +22,12 @@ def restore(store: Store, dump: Dump) -> bool:
         frames = _matched(dump, content)
         filled = (table for table in content if table.name != tables.settings.name)
         if any(connection.execute(content_of(table).limit(1)).first() for table in filled):
-            _require_contained(connection, frames, str(store), dump.name)
-            return False
+            if _contains(connection, content, frames):
+                return False
+            raise InputError(
+                f"{dump.name} is a whole store, and {store} already holds other data. Import it "
+                "into a new database. To add its ratings to this one, export them without --all."
+            )
         # A running server has seen the positions so far, even if their rows were erased.
         offset = head_of(connection).log
         frames["log"] = frames["log"].with_columns(pl.col("position") + offset)
@@ -52,16 +56,16 @@ def _matched(dump: Dump, content: list[Table]) -> dict[str, pl.DataFrame]:
     return frames
 
 
-def _require_contained(
-    connection: Connection, frames: dict[str, pl.DataFrame], store: str, dump: str
-) -> None:
-    log = read_frame(connection, select(*(tables.log.c[name] for name in _LASTING)))
-    ids = select(tables.concepts.c.id), select(tables.withdrawn)
-    known = pl.concat([read_frame(connection, query) for query in ids])
-    if len(frames["log"].join(log, on=_LASTING, how="anti", nulls_equal=True)) or len(
-        frames["concepts"].join(known, on="id", how="anti")
-    ):
-        raise InputError(
-            f"{dump} is a whole store, and {store} already holds other data. Import it into a new "
-            "database. To add its ratings to this one, export them from there without --all."
-        )
+def _contains(
+    connection: Connection, content: list[Table], frames: dict[str, pl.DataFrame]
+) -> bool:
+    """Whether the store has every answer and every key of the dump. It may have moved on since."""
+    for table in content:
+        keys = _LASTING if table.name == tables.log.name else table.primary_key.columns.keys()
+        if keys and table.name not in (tables.settings.name, tables.withdrawn.name):
+            known = read_frame(connection, select(*(table.c[name] for name in keys)))
+            if table.name == tables.concepts.name:
+                known = pl.concat([known, read_frame(connection, select(tables.withdrawn))])
+            if len(frames[table.name].join(known, on=keys, how="anti", nulls_equal=True)):
+                return False
+    return True

@@ -18,8 +18,7 @@ _alembic = threading.Lock()  # It keeps its context in a global.
 
 def version_of(connection: Connection, name: str) -> str | None:
     """One of `VERSIONS`, or None for a database with no tables. Any other is refused."""
-    inspector = inspect(connection)
-    tables = {*inspector.get_table_names(), *inspector.get_view_names()}
+    tables = set(inspect(connection).get_table_names())
     if not tables:
         return None
     found = None

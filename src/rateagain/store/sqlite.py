@@ -153,7 +153,7 @@ class Sqlite(Backend):
         # rebuild removes those, which in a large file is worth it only if there is one.
         with self.engine.connect() as connection:
             self._empty_wal(connection)
-            if self._path.stat().st_size <= _QUICKLY_REBUILT_BYTES or self._holds(trace):
+            if trace is not None and self._may_hold(trace):
                 connection.exec_driver_sql("VACUUM")
                 self._empty_wal(connection)
 
@@ -161,8 +161,10 @@ class Sqlite(Backend):
         if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
             raise UnavailableError(f"The database {self.name} is too busy to be cleaned.")
 
-    def _holds(self, trace: str | None) -> bool:
-        if trace is None or len(trace) < _LEAST_TRACE:
+    def _may_hold(self, trace: str) -> bool:
+        if self._path.stat().st_size <= _QUICKLY_REBUILT_BYTES:
+            return True
+        if len(trace) < _LEAST_TRACE:
             return False
         # In another process: closing the file in this one would release SQLite's locks on it.
         search = [sys.executable, "-I", "-S", "-c", _SEARCH, self.location]
