@@ -5,10 +5,15 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from databases import skip_or_fail
 from playwright.sync_api import sync_playwright
 
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 _WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
 
@@ -19,8 +24,7 @@ def chromium_path():
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic"]
-        launched = playwright.chromium.launch(executable_path=chromium_path(), args=flags)
+        launched = playwright.chromium.launch(executable_path=chromium_path(), args=_FLAGS)
         yield launched
         launched.close()
 
@@ -38,6 +42,8 @@ def new_page(browser, address, **options):
 # Playwright keeps an event loop running, which would get in the way of other modules' own.
 @pytest.fixture(scope="module")
 def browser():
+    from databases import skip_or_fail  # Not above: the benchmarks use this module too.
+
     if not chromium_path():
         skip_or_fail("browser", "chromium is not on the PATH")
     with chromium() as launched:

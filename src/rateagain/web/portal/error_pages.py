@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.responses import PlainTextResponse
 from starlette.exceptions import HTTPException
 
 from rateagain.errors import InputError, UnavailableError
@@ -34,9 +34,7 @@ def add_error_pages(app: FastAPI, portal: Portal) -> None:
         title, usual = _WORDS.get(status, _OTHERWISE)
         message = usual if detail in ("", phrase) else detail
         response: Response
-        if request.url.path.split("/")[1] == "api":
-            response = JSONResponse({"detail": phrase}, status)
-        elif status < 400:
+        if status < 400:
             response = Response(status_code=status)
         elif is_from_script(request):
             response = PlainTextResponse(message, status)

@@ -94,12 +94,13 @@ class Portal:
         return await self.checked_form(guards.MOST_FORM_BYTES)(request)
 
     def render(self, request: Request, template: str, status: int = 200, **values: Any) -> Response:
-        visitor, query = self.visitor(request), request.url.query
+        visitor, path = self.visitor(request), request.scope["path"]
+        query = request.scope["query_string"].decode("latin-1")
         shared = {
             "visitor": visitor,
             "csrf": self._cookie.csrf_token(visitor),
-            "path": request.url.path,
-            "here": request.url.path + (f"?{query}" if query else ""),
+            "path": path,
+            "here": path + (f"?{query}" if query else ""),
             "nonce": secrets.token_hex(8),
         }
         if "control" not in values:  # An error page must do without the database.

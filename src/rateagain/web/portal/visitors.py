@@ -68,7 +68,7 @@ class VisitorCookie:
             max_age=None if visitor.kept_on is None else _KEPT_FOR,
             httponly=True,
             samesite="lax",
-            secure=request.url.scheme == "https",
+            secure=request.scope["scheme"] == "https",
         )
 
     def csrf_token(self, visitor: Visitor) -> str:

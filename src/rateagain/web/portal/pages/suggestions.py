@@ -1,6 +1,6 @@
 """Recommended works and topics, and why."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from fastapi import APIRouter, Response
 
@@ -25,12 +25,10 @@ def top_suggestions(visit: Visit, showing: str | None) -> Suggestions:
     """Without the work that is `showing`: praising it would sway the rating that it awaits."""
     user, service = visit.visitor.id, visit.service
     works = service.recommendations(user, _TOP + 1)
-    topics = service.recommendations(user, _TOP, "topic").result()
-    if _worth_a_page(visit, topics) != topics:
-        topics = _worth_a_page(visit, service.recommend(user, _LONGEST_LIST, kind="topic"))
+    topics = service.recommendations(user, _TOP, "topic")
     return Suggestions(
         visit.suggested([row for row in works.result() if row["item"] != showing][:_TOP]),
-        visit.suggested(topics[:_TOP]),
+        visit.suggested(topics.result()),
     )
 
 
@@ -38,7 +36,7 @@ def top_suggestions(visit: Visit, showing: str | None) -> Suggestions:
 def recommended(
     visit: FreeVisit, kind: Literal["item", "topic"] = "item", page: PageNumber = 1
 ) -> Response:
-    rows = _worth_a_page(visit, visit.service.recommend(visit.visitor.id, _LONGEST_LIST, kind=kind))
+    rows = visit.service.recommend(visit.visitor.id, _LONGEST_LIST, kind=kind)
     paging = Paging(page)
     cards, pages = visit.suggested(paging.cut(rows)), paging.out_of(len(rows))
     return visit.render("recommended.html", kind=kind, cards=cards, pages=pages)
@@ -57,10 +55,3 @@ def why(visit: FreeVisit, id: str) -> Response:
         forecast=forecast,
         reasons=[(cause, rows[cause.concept.id]["topics"]) for cause in causes],
     )
-
-
-def _worth_a_page(visit: Visit, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Without the topics that a vocabulary names but no work has."""
-    found = visit.directory.many(row["item"] for row in rows)
-    ids = {each.id for each in found if each.kind == "item" or each.items}
-    return [row for row in rows if row["item"] in ids]

@@ -34,6 +34,7 @@ async function fetchFragments(address, body) {
 function swap(old, fresh) {
   const focused = old.contains(document.activeElement) && document.activeElement;
   const place = [...old.querySelectorAll("form")].indexOf(focused?.form);
+  fresh.classList.add("fresh");
   old.replaceWith(fresh);
   if (!focused) return;
   const controls = [...(fresh.querySelectorAll("form")[place]?.elements ?? [])];
