@@ -1,5 +1,8 @@
 """What a rating, a new item or an erasure changes before any refit."""
 
+from collections import Counter
+
+import numpy as np
 import polars as pl
 import pytest
 from gallery import link_table
@@ -107,6 +110,7 @@ def test_erasing_reaches_the_saved_model_and_every_server(filled, start, recipe)
     for service in one, other:
         assert service.recommend("person-7")[0]["basis"] == "new-user"
         assert service.recommend("person-8")[0]["basis"] == "personal"
+    assert other.questions("person-8", only=["topic", "rerate"])[0]["kind"] == "topic"
     rate(other, ("person-7", "w1", 5))
     assert len(top(one, "person-7", 200)) == 79
 
@@ -117,3 +121,16 @@ def test_a_topic_with_no_items_is_not_offered(start):
     service.put_catalog(ra.read_catalog(links))
     assert top(service, "ann", kind="topic") == ["cubism"]
     assert set(items(service.questions("ann", 9))) == {"w", "cubism"}
+
+
+def test_histories_equal_the_log_whatever_happens_after_the_fit(filled, start):
+    service, random = start(), np.random.default_rng(0)
+    users = ["person-1", "person-2", "new"]
+    for _ in range(25):
+        user, item = str(random.choice(users)), f"w{random.integers(6)}"
+        rating, kind = int(random.integers(1, 6)), random.integers(4)
+        how = [{"rating": rating}, {"rating": rating, "rerating": True}, {}, {"removal": True}]
+        service.record([Answer(user, item, **how[kind])]).result()
+        known = service._current().ratings(users).to_frame().drop("time", "kind").rows()
+        stored = [row[:4] for user in users for row in service.ratings(user)]
+        assert Counter(known) == Counter(stored)

@@ -7,9 +7,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from rateagain.data.arrays import Floats, Ints
 from rateagain.data.catalog import EMPTY_CATALOG
 from rateagain.data.scale import Scale
+from rateagain.data.vocabulary import ABSENT
 from rateagain.files.model_file import as_bytes, from_bytes
+from rateagain.models.histories import order_by, starts_of
 from rateagain.recommender import saving
 from rateagain.recommender.fitting import fit
 from rateagain.recommender.recommender import Recommender
@@ -55,6 +58,21 @@ class Fitted:
     @cached_property
     def _rating_count(self) -> int:
         return int(self.recommender.ratings.rated.sum())
+
+    def answers(self, user: str) -> Floats:
+        """A row of item, rating, trial and time for each answer that the user had given."""
+        ratings, (order, starts) = self.recommender.ratings, self._by_user
+        number = ratings.users.numbers_of([user])[0]
+        rows = order[:0] if number == ABSENT else order[starts[number] : starts[number + 1]]
+        time = np.full(len(rows), np.nan) if ratings.time is None else ratings.time[rows]
+        return np.array([ratings.item[rows], ratings.value[rows], ratings.trial[rows], time]).T
+
+    @cached_property
+    def _by_user(self) -> tuple[Ints, Ints]:
+        ratings = self.recommender.ratings
+        return order_by(ratings.user, len(ratings.users)), starts_of(
+            ratings.user, len(ratings.users)
+        )
 
     def among(self, users: set[str]) -> Self:
         """Without anyone else. It is this very object if it holds nobody else."""

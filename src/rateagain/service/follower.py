@@ -16,6 +16,9 @@ from rateagain.store import log
 from rateagain.store.database import Head, Store
 
 _NO_ANSWERS = np.zeros((0, 4))
+_ITEM, _TRIAL = 0, 2
+_USERS_AT_A_TIME = 100
+"""So that one request about thousands does not hold up the others."""
 
 
 class Follower:
@@ -36,7 +39,7 @@ class Follower:
         self._store, self._lock, self._position = store, Lock(), until
         self._changed = set(since.users)
         self._answers: dict[str, Floats] = {}
-        """For some of the changed: a row of item, rating, trial and time for each answer."""
+        """For some of the changed, as `Fitted.answers` gives them."""
         self._seen_erasures = erasures
 
     def catch_up(self, head: Head) -> None:
@@ -54,8 +57,7 @@ class Follower:
 
     def recommenders(self, users: Iterable[str]) -> list[tuple[Recommender, list[str]]]:
         """Each distinct user, with a recommender that knows all their ratings."""
-        # Until it is known who was erased, nobody's history in the model can be trusted.
-        is_trusted, own = self.erasures >= self._seen_erasures, self.view.recommender
+        is_trusted, own = self._is_trusted, self.view.recommender
         same: list[str] = []
         changed: list[str] = []
         for user in dict.fromkeys(users):
@@ -67,11 +69,10 @@ class Follower:
 
     def ratings(self, users: Sequence[str]) -> Ratings:
         """The standing answers of some distinct users, numbered as the view numbers items."""
-        with self._lock:
-            missing = [user for user in users if user not in self._answers]
-            read = self._read(missing) if missing else {}
-            self._answers.update({user: read[user] for user in read.keys() & self._changed})
-            blocks = [self._answers.get(user, read.get(user, _NO_ANSWERS)) for user in users]
+        blocks: list[Floats] = []
+        for first in range(0, len(users), _USERS_AT_A_TIME):
+            with self._lock:
+                blocks += self._answers_of(users[first : first + _USERS_AT_A_TIME])
         item, value, trial, time = np.concatenate(blocks).T
         user = np.repeat(np.arange(len(users), dtype=np.int32), [len(block) for block in blocks])
         known = self.view.recommender.ratings
@@ -81,11 +82,31 @@ class Follower:
             *(known.scale, known.is_topic),
         )
 
-    def _read(self, users: list[str]) -> dict[str, Floats]:
-        rows = log.standing(self._store, users)
-        numbers = self.view.recommender.collection.ids.numbers_of(row.item for row in rows)
-        of_user = defaultdict(list)
+    @property
+    def _is_trusted(self) -> bool:
+        """Until it is known who was erased, nobody's history in the model can be trusted."""
+        return self.erasures >= self._seen_erasures
+
+    def _answers_of(self, users: Sequence[str]) -> list[Floats]:
+        fitted, found = self.view.fitted, self._answers
+        if not self._is_trusted:
+            found = self._revised(dict.fromkeys(users, _NO_ANSWERS), after=0)
+        elif stale := [user for user in users if user in self._changed and user not in found]:
+            found |= self._revised(
+                {user: fitted.answers(user) for user in stale}, fitted.origin.log
+            )
+        return [found[user] if user in found else fitted.answers(user) for user in users]
+
+    def _revised(self, before: dict[str, Floats], after: int) -> dict[str, Floats]:
+        """Some users' answers at one position in the log, brought up to now."""
+        rows, changes = log.revised(self._store, list(before), after), defaultdict(list)
+        numbers = self.view.recommender.collection.ids.numbers_of(row[1] for row in rows)
         for (user, _, *rest), number in zip(rows, numbers.tolist(), strict=True):
             if number != ABSENT:
-                of_user[user].append((number, *rest))
-        return {user: np.array(answers, np.float64) for user, answers in of_user.items()}
+                changes[user].append((number, *rest))
+        now = dict(before)
+        for user, changed in changes.items():
+            old, new = before[user], np.array(changed, np.float64)
+            stays = ~np.isin(old[:, _ITEM], new[:, _ITEM])
+            now[user] = np.concatenate([old[stays], new[~np.isnan(new[:, _TRIAL])]])
+        return now

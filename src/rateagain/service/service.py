@@ -12,8 +12,10 @@ from rateagain.data.catalog import Catalog
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import id_text
 from rateagain.errors import InputError, UnavailableError
+from rateagain.kernels.threads import one_blas_thread
 from rateagain.models.settings import whole_number
 from rateagain.progress import without_warnings
+from rateagain.recommender.question_request import QuestionRequest
 from rateagain.recommender.recommender import Recommender
 from rateagain.service.directory import Directory
 from rateagain.service.follower import Follower
@@ -52,6 +54,8 @@ class Service:
         self._ready, self._running = Event(), ExitStack()
 
     def __enter__(self) -> Self:
+        # An idle BLAS thread spins for many milliseconds, on a core that requests need.
+        self._running.enter_context(one_blas_thread)
         for worker in self._upkeep, self._refits, self._lists, self._writes:
             worker.start()
             self._running.callback(worker.stop)
@@ -118,10 +122,12 @@ class Service:
     @without_warnings()
     def questions(self, user: str, n: int = 1, **how: Any) -> Rows:
         follower, user = self._current(), id_text(user)
-        view = follower.view
-        if how.get("only") in ("topic", ["topic"]) and not _has_topics(view.recommender):
+        view, kinds = follower.view, QuestionRequest(only=how.get("only")).kinds
+        if kinds == {"topic"} and not _has_topics(view.recommender):
             return []
-        how = {"strategy": view.strategy(how.get("only"))} | self._manners | how
+        if "strategy" not in how and (strategy := view.strategy(kinds)) != "value":
+            how |= {"strategy": strategy, "only": kinds & QuestionRequest(strategy=strategy).kinds}
+        how = self._manners | how
         sheet = view.recommender.ask(history=follower.ratings([user]), n=n, **how)
         return [row | {"user": user} for row in sheet.drop("rating").to_dicts()]
 

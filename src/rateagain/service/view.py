@@ -1,6 +1,6 @@
 """A fitted model brought up to date with the catalogue. It never changes, but is replaced."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -34,13 +34,15 @@ class View:
         unknown = recommender.collection.ids.lacking(rated)
         if unknown or stored.version != fitted.origin.catalog or scale != recommender.scale:
             recommender = grown(recommender, stored.catalog, unknown, scale)
-        return cls(fitted, stored, withdrawing(recommender, [*stored.withdrawn, *_idle(recommender)]))
+        return cls(
+            fitted, stored, withdrawing(recommender, [*stored.withdrawn, *_idle(recommender)])
+        )
 
-    def strategy(self, only: object = None) -> str:
+    def strategy(self, kinds: Set[str] = frozenset()) -> str:
         """The best way to choose questions that this model allows."""
         if all(isinstance(engine.model, Bayes) for engine in self.recommender.engines):
             return "value"
-        return "surprise" if only in ("rerate", ["rerate"]) else "entropy0"
+        return "surprise" if kinds == {"rerate"} else "entropy0"
 
     @cached_property
     def directory(self) -> Directory:
@@ -57,6 +59,7 @@ class View:
     def warm(self) -> None:
         """Do now what the first list would otherwise wait for."""
         recommender = self.recommender
+        self.fitted.answers("")
         recommender.recommend("")
         recommender.recommend(
             history=dict.fromkeys(recommender.ratings.items.ids.head(1), recommender.scale.high)

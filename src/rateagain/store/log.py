@@ -1,7 +1,7 @@
 """Reading the log of answers, and erasing a user from it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 from sqlalchemy import Connection, bindparam, delete, func, select
@@ -13,7 +13,7 @@ from rateagain.data.vocabulary import Vocabulary
 from rateagain.store import schema, tables
 from rateagain.store.answers import storable_ids
 from rateagain.store.backend import ROWS_A_BATCH
-from rateagain.store.catalogs import catalog_of
+from rateagain.store.catalogs import TOPIC_IDS, catalog_of
 from rateagain.store.database import Head, Store, bump, head_of
 from rateagain.store.recording import record
 from rateagain.store.statements import Prepared, among, read_frame
@@ -26,6 +26,7 @@ __all__ = [
     "erase_user",
     "events",
     "record",
+    "revised",
     "snapshot",
     "standing",
     "users_until",
@@ -39,6 +40,14 @@ _CHANGED = Prepared(
     select(_log.user, _log.item).where(
         _log.position > bindparam("after"), _log.position <= bindparam("until")
     )
+)
+_recent = tables.log.alias("recent")
+_REVISED = Prepared(
+    select(_recent.c.user, _recent.c.item, _log.rating, _log.trial, _log.time)
+    .distinct()
+    .outerjoin(tables.log, (_log.user == _recent.c.user) & (_log.item == _recent.c.item) & STANDS)
+    .where(_recent.c.position > bindparam("after")),
+    _recent.c.user,
 )
 
 
@@ -77,6 +86,14 @@ def standing(store: Store, users: Sequence[str]) -> list[Standing]:
     return list(map(Standing._make, store.rows(_STANDING, storable_ids(users))))
 
 
+def revised(store: Store, users: Sequence[str], after: int) -> list[tuple[Any, ...]]:
+    """As `standing`, for the pairs that changed after a position, in any order.
+
+    A pair of which nothing stands has one row, with no trial.
+    """
+    return store.rows(_REVISED, storable_ids(users), after=after)
+
+
 def snapshot(store: Store) -> Snapshot:
     with store.reading() as connection:
         head = head_of(connection)
@@ -84,10 +101,7 @@ def snapshot(store: Store) -> Snapshot:
         answers = read_frame(
             connection, _ANSWERS.add_columns(_log.at_random).order_by(_log.position)
         )
-        topics = read_frame(connection, select(tables.rated_topics))["id"]
-    if catalog is not None:  # It has the last word on what it holds.
-        topics = topics.filter(~topics.is_in(catalog.items["id"].implode()))
-        topics = pl.concat([topics, catalog.topics["id"]])
+        topics = read_frame(connection, TOPIC_IDS)["id"]
     return Snapshot(head, as_ratings(answers, head.scale, topics), catalog, withdrawn)
 
 
