@@ -1,7 +1,7 @@
 """The commands that fill and empty a database."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -137,7 +137,7 @@ def export(
     """Write every standing rating of a database, or with --all the whole store."""
     from rateagain.store.database import Store
     from rateagain.store.dumps import write_dump
-    from rateagain.store.exporting import exported_ratings
+    from rateagain.store.exporting import exported_frames
 
     if not is_whole:
         output.check(db)
@@ -147,12 +147,12 @@ def export(
         refuse_overwriting(output.output, db)
     with Store.open(db) as store:
         if is_whole:
-            written = f"the whole store, with {counted(write_dump(store, output.output), 'event')}"
+            write_dump(store, output.output)
         else:
-            output.write([frame := exported_ratings(store)])
-            written = counted(len(frame), "rating")
+            with closing(exported_frames(store)) as frames:
+                output.write(frames)
     if output.output is not None:
-        log.info("Wrote %s to %s.", written, output.output)
+        log.info("Wrote %s.", output.output)
 
 
 COMMANDS: tuple[Callable[..., None], ...] = (import_, export)

@@ -1,7 +1,7 @@
 """What SQLite and PostgreSQL do differently."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar
 
@@ -80,7 +80,7 @@ class Backend(ABC):
     @abstractmethod
     def frames(
         self, connection: Connection, query: Select[Any], schema: pl.Schema
-    ) -> Iterator[pl.DataFrame]:
+    ) -> Generator[pl.DataFrame, None, None]:
         """The result in parts, for which memory is all that is needed at a time."""
 
     def _connect(self, url: Any, **options: Any) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import polars as pl
-from sqlalchemy import Column, Connection, Table, delete, select
+from sqlalchemy import Column, Connection, Table, delete, exists, select, union_all
 
 from rateagain.data.catalog import LINK_COLUMNS, Catalog
 from rateagain.store import tables
@@ -15,6 +15,15 @@ from rateagain.store.database import Store, bump, head_of
 from rateagain.store.statements import among, insert_frame, read_frame
 
 _concepts, _links, _withdrawn = tables.concepts, tables.links, tables.withdrawn
+
+_marked = tables.rated_topics.c.id
+TOPIC_IDS = select(
+    union_all(
+        select(_concepts.c.id).where(_concepts.c.kind == "topic"),
+        select(_marked).where(~exists().where(_concepts.c.id == _marked)),
+    ).subquery()
+)
+"""The catalogue's topics, and what ratings files called topics outside it."""
 
 
 class StoredCatalog(NamedTuple):

@@ -68,8 +68,8 @@ def content_of(table: Table) -> Select[Any]:
     return rows.where(or_(*(table.c.name == name for name in SETTINGS)))
 
 
-def write_dump(store: Store, path: str | None) -> int:
-    """To a file, packed if it ends in `.gz`, or to standard output. Gives the log's length."""
+def write_dump(store: Store, path: str | None) -> None:
+    """To a file, packed if it ends in `.gz`, or to standard output."""
     with store.reading() as connection, _created(path) as stream:
         head, content = head_of(connection), content_tables(connection)
         listed = {table.name: _described(connection, table) for table in content}
@@ -81,7 +81,6 @@ def write_dump(store: Store, path: str | None) -> int:
             for frame in backend_of(connection).frames(connection, query, schema_of(table.c)):
                 stream.write(frame.write_ndjson().encode())
         stream.flush()
-    return int(listed[tables.log.name]["rows"])
 
 
 def _described(connection: Connection, table: Table) -> dict[str, Any]:

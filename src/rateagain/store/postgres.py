@@ -3,7 +3,7 @@
 import hashlib
 import io
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -198,7 +198,7 @@ class Postgres(Backend):
 
     def frames(
         self, connection: Connection, query: Select[Any], schema: pl.Schema
-    ) -> Iterator[pl.DataFrame]:
+    ) -> Generator[pl.DataFrame, None, None]:
         compiled = query.compile(self.engine)
         with driver_of(connection).cursor("frames", binary=True) as cursor:
             cursor.execute(str(compiled), compiled.params)

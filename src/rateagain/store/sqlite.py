@@ -6,7 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -211,7 +211,7 @@ class Sqlite(Backend):
 
     def frames(
         self, connection: Connection, query: Select[Any], schema: pl.Schema
-    ) -> Iterator[pl.DataFrame]:
+    ) -> Generator[pl.DataFrame, None, None]:
         compiled = query.compile(self.engine)
         cursor = driver_of(connection).execute(str(compiled), compiled.params)
         try:
