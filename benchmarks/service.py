@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -20,10 +21,12 @@ from benchmarks.arena import ROOT
 from benchmarks.sets import data_file
 from benchmarks.tables import print_table, seconds
 from tests.databases import PrivateServer
+from tests.serving import children_of
 
 KEY = secrets.token_urlsafe()
 USERS = 6040
 SECONDS = int(os.environ.get("RATEAGAIN_LOAD_SECONDS", 8))
+LONGEST_REFIT_LOAD = 45
 RATEAGAIN = Path(sys.executable).with_name("rateagain")
 
 # Each script takes ML-1M's users in turn. The service keeps no answers, only ratings.
@@ -109,10 +112,10 @@ def _load(client, script):
 
 
 @contextmanager
-def _loading(client, script):
+def _loading(client, script, duration=SECONDS):
     with TemporaryDirectory() as folder:
         (path := Path(folder) / "load.lua").write_text(script + REPORT)
-        command = ["wrk", "-t1", "-c16", f"-d{SECONDS}s", "-s", path, str(client.base_url)]
+        command = ["wrk", "-t1", "-c16", f"-d{duration}s", "-s", path, str(client.base_url)]
         command += ["-H", f"Authorization: Bearer {KEY}", "-H", "Content-Type: application/json"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
             yield wrk
@@ -127,19 +130,22 @@ def _report(wrk):
 
 
 def _during_refit(server, client):
-    """The load covers the start of the refit; its memory is followed to the end."""
+    """The load lasts until the new model is swapped in. The process then measures its error."""
 
-    def is_refitting():
-        return client.get("/api/v1/status").json()["is_refitting"]
+    def watch():
+        with suppress(OSError, TypeError):  # It may end as we look.
+            peaks.extend(map(_peak_mb, children_of(server.pid)))
+        time.sleep(0.2)
 
-    peak = 0
-    with _loading(client, RECOMMEND) as wrk:
-        while is_refitting():
-            with suppress(OSError, TypeError):  # It may end as we look.
-                for children in Path(f"/proc/{server.pid}/task").glob("*/children"):
-                    peak = max([peak, *map(_peak_mb, children.read_text().split())])
-            time.sleep(0.2)
-        return _report(wrk), peak
+    peaks = []
+    with _loading(client, RECOMMEND, LONGEST_REFIT_LOAD) as wrk:
+        while client.get("/api/v1/status").json()["is_refitting"]:
+            watch()
+        wrk.send_signal(signal.SIGINT)
+        load = _report(wrk)
+    while children_of(server.pid):
+        watch()
+    return load, max(peaks)
 
 
 def _peak_mb(pid):

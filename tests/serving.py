@@ -26,6 +26,27 @@ def eventually(condition, what="the condition"):
     return result
 
 
+def children_of(process):
+    """Their ids. A server's only children are its refits."""
+    found = []
+    for children in Path(f"/proc/{process}/task").glob("*/children"):
+        with suppress(OSError):
+            found += map(int, children.read_text().split())
+    return found
+
+
+class InProcess(httpx.BaseTransport):
+    """To an ASGI `app` on an AnyIO blocking portal, with no server."""
+
+    def __init__(self, loop, app):
+        self._loop, self._app = loop, httpx.ASGITransport(app)
+
+    def handle_request(self, request):
+        response = self._loop.call(self._app.handle_async_request, request)
+        content = self._loop.call(response.aread)
+        return httpx.Response(response.status_code, headers=response.headers, content=content)
+
+
 class Client:
     """`api` sends the key, to paths under /api/v1."""
 

@@ -1,9 +1,8 @@
 from pathlib import Path
 
-import httpx
 import pytest
 from anyio.from_thread import start_blocking_portal
-from serving import KEY, Client, serving
+from serving import KEY, Client, InProcess, serving
 
 import rateagain as ra
 from rateagain.service.refitting import Refitting
@@ -17,16 +16,6 @@ from rateagain.web.app import App
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
-class _InProcess(httpx.BaseTransport):
-    def __init__(self, loop, app):
-        self._loop, self._app = loop, httpx.ASGITransport(app)
-
-    def handle_request(self, request):
-        response = self._loop.call(self._app.handle_async_request, request)
-        content = self._loop.call(response.aread)
-        return httpx.Response(response.status_code, headers=response.headers, content=content)
-
-
 @pytest.fixture
 def empty(db):
     """The API on an empty store, in this process, with no automatic refits."""
@@ -35,7 +24,7 @@ def empty(db):
         Service(store, refitting=Refitting(share=0), manners={"gap_days": 0}) as service,
         start_blocking_portal() as loop,
     ):
-        client = Client(_InProcess(loop, App(service, Keys(store, KEY))))
+        client = Client(InProcess(loop, App(service, Keys(store, KEY))))
         client.service = service
         client.aim_at("http://testserver")
         client.wait_until_ready()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from serving import eventually, serving
+from serving import children_of, eventually, serving
 
 from rateagain.store.database import Store
 from rateagain.store.log import standing
@@ -55,11 +55,7 @@ def stored(db, users=WRITERS):
 
 
 def refit_processes(server):
-    found = []
-    for children in Path(f"/proc/{server.process.pid}/task").glob("*/children"):
-        with suppress(OSError):
-            found += map(int, children.read_text().split())
-    return found
+    return children_of(server.process.pid)
 
 
 def begin_refit(server):
