@@ -12,28 +12,12 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from rateagain.errors import InputError
 from rateagain.progress import log
-from rateagain.service.service import Service
-from rateagain.store.keys import Keys
 from rateagain.web.api.limits import MOST_HEAD_BYTES
-from rateagain.web.app import App
 
 _GRACE_SECONDS = 8
 """For requests in flight. Docker allows a process 10 s to stop."""
 _IDLE_SECONDS = 75
 """Longer than proxies keep an idle connection, so that they never reuse one as it closes."""
-
-
-def run(
-    service: Service,
-    keys: Keys,
-    host: str,
-    port: int,
-    portal: ASGIApp | None = None,
-    on_ready: Callable[[str], None] = print,
-) -> None:
-    """Serve until SIGTERM or Ctrl-C. `on_ready` gets the address once the port is ours."""
-    with listen(host, port) as listener:
-        run_on(listener, App(service, keys, portal), on_ready)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -59,6 +43,7 @@ def run_on(
     on_ready: Callable[[str], None],
     trusted_proxies: Sequence[str] = (),
 ) -> None:
+    """Serve until SIGTERM or Ctrl-C. `on_ready` gets the address."""
     config = uvicorn.Config(
         app,
         interface="asgi3",
