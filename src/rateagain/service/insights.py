@@ -32,11 +32,13 @@ class Insights:
         self.latest: Figures | None = None
         self._counted_for: Head | None = None
         self._rests_until = 0.0
+        self.is_slow = False
+        """Whether the last count took too long to wait for."""
 
     def figures(self) -> Figures:
         head, now = self._store.head(), self._clock()
         is_current = head._replace(model=0, keys=0) == self._counted_for
-        if self.latest is not None and (is_current or now < self._rests_until):
+        if self.latest is not None and (is_current or (self.is_slow and now < self._rests_until)):
             return self.latest
         with self._store.reading() as connection:
             head = head_of(connection)
@@ -48,6 +50,6 @@ class Insights:
                 Steadiness.of(tallies.repeats(connection, head.scale, MOST_REPEATS)),
             )
         took = self._clock() - now
-        self._rests_until = now + (1 + _REST) * took if took > _QUICK_SECONDS else 0
+        self.is_slow, self._rests_until = took > _QUICK_SECONDS, now + (1 + _REST) * took
         self.latest, self._counted_for = figures, head._replace(model=0, keys=0)
         return figures

@@ -57,9 +57,9 @@ def _absence(line: str, kind: str, directory: Directory) -> str:
         if kind == "item":
             return "is a topic, and this panel holds none. Remove it, or make a study of topics."
         return "is not a topic in use, and this panel holds only those. Remove it."
-    # A misspelt word finds nothing, but the longest of the others may.
+    # A misspelt word finds nothing, but its beginning may.
     for word in sorted(line.split(), key=len, reverse=True)[: 2 * (not found)]:
-        found += directory.search(word[:_MOST_NAMED], kind, limit=200).concepts
+        found += directory.search(word[:3], kind, limit=500).concepts
     labels = [each.label[:_LONGEST_QUOTE] for each in found if each.kind == kind]
     nearest = get_close_matches(line[:_LONGEST_QUOTE], labels, n=1)
     return "is not in the catalogue. " + (

@@ -1,21 +1,12 @@
 """Sums over the whole log. The database does the adding, so few rows reach our memory."""
 
 import polars as pl
-from sqlalchemy import (
-    BigInteger,
-    Connection,
-    Double,
-    case,
-    cast,
-    func,
-    select,
-    tuple_,
-    union,
-)
+from sqlalchemy import BigInteger, Connection, Double, case, cast, func, select, tuple_
 
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.store import tables
+from rateagain.store.catalogs import TOPIC_IDS
 from rateagain.store.database import Store
 from rateagain.store.log import STANDS, as_ratings
 from rateagain.store.statements import read_frame
@@ -24,12 +15,10 @@ HOUR, DAY = 3600, 86_400
 _SIMULATED = "simulated-"
 """Starts the ids of simulated users."""
 
-_log, _concepts = tables.log.c, tables.concepts.c
+_log = tables.log.c
 _IS_RATING = STANDS & _log.rating.is_not(None)
-_TOPICS = union(
-    select(_concepts.id).where(_concepts.kind == "topic"),
-    select(tables.rated_topics.c.id).where(tables.rated_topics.c.id.not_in(select(_concepts.id))),
-)
+_TOPICS = TOPIC_IDS.subquery()
+"""To be joined: PostgreSQL would search a long list after IN once for every row."""
 
 
 def raters_by_concept(store: Store) -> dict[str, int]:
@@ -50,12 +39,16 @@ def activity(connection: Connection, by_hour_from: float, until: float) -> pl.Da
     )
     # Not LIKE, which ignores case on SQLite alone.
     is_simulated = func.substr(_log.user, 1, len(_SIMULATED)) == _SIMULATED
-    rows = select(
-        cast(start, BigInteger).label("start"),
-        _log.event,
-        _log.item.in_(_TOPICS).label("is_topic"),
-        is_simulated.label("is_simulated"),
-    ).subquery()
+    rows = (
+        select(
+            cast(start, BigInteger).label("start"),
+            _log.event,
+            _TOPICS.c.id.is_not(None).label("is_topic"),
+            is_simulated.label("is_simulated"),
+        )
+        .outerjoin_from(tables.log, _TOPICS, _TOPICS.c.id == _log.item)
+        .subquery()
+    )
     return read_frame(connection, select(*rows.c, func.count().label("answers")).group_by(*rows.c))
 
 
@@ -73,17 +66,27 @@ def opinions(connection: Connection, scale: Scale) -> pl.DataFrame:
     means = select(_log.item, func.avg(_log.rating, type_=Double).label("rating")).where(_IS_RATING)
     each = means.group_by(_log.user, _log.item).subquery().c
     disliked = scale.low + scale.high - scale.liked
-    query = select(
-        each.item,
-        func.count().label("raters"),
-        func.sum(each.rating).label("total"),
-        func.sum(each.rating * each.rating).label("squares"),
-        func.count().filter(each.rating >= scale.liked).label("likes"),
-        func.count().filter(each.rating <= disliked).label("dislikes"),
-        each.item.in_(_TOPICS).label("is_topic"),
-        each.item.in_(select(tables.withdrawn.c.id)).label("is_withdrawn"),
+    sums = (
+        select(
+            each.item,
+            func.count().label("raters"),
+            func.sum(each.rating).label("total"),
+            func.sum(each.rating * each.rating).label("squares"),
+            func.count().filter(each.rating >= scale.liked).label("likes"),
+            func.count().filter(each.rating <= disliked).label("dislikes"),
+        )
+        .group_by(each.item)
+        .subquery()
     )
-    return read_frame(connection, query.group_by(each.item))
+    withdrawn = tables.withdrawn
+    marks = (
+        _TOPICS.c.id.is_not(None).label("is_topic"),
+        withdrawn.c.id.is_not(None).label("is_withdrawn"),
+    )
+    joined = sums.outerjoin(_TOPICS, _TOPICS.c.id == sums.c.item).outerjoin(
+        withdrawn, withdrawn.c.id == sums.c.item
+    )
+    return read_frame(connection, select(*sums.c, *marks).select_from(joined))
 
 
 def repeats(connection: Connection, scale: Scale, most: int) -> Ratings:

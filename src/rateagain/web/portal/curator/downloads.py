@@ -1,6 +1,7 @@
 """The files that a curator can take away."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -11,7 +12,7 @@ from fastapi.responses import FileResponse
 
 from rateagain.files.output import write_frames
 from rateagain.store.dumps import write_dump
-from rateagain.store.exporting import exported_ratings
+from rateagain.store.exporting import exported_frames
 from rateagain.store.studies import study_ratings
 from rateagain.web.portal.curator.desk import AtDesk, NamedStudy
 from rateagain.web.portal.curator.studies import personal_link
@@ -32,8 +33,8 @@ Folder = Annotated[Path, Depends(_scratch_folder)]
 
 @router.get("/ratings.csv")
 def ratings(desk: AtDesk, folder: Folder) -> Response:
-    with desk.exporting:
-        return _table(exported_ratings(desk.store), folder / "ratings.csv")
+    with desk.exporting, closing(exported_frames(desk.store)) as frames:
+        return _table(frames, folder / "ratings.csv")
 
 
 @router.get("/store.jsonl.gz")
@@ -48,7 +49,7 @@ def whole_store(desk: AtDesk, folder: Folder) -> Response:
 def results(study: NamedStudy, desk: AtDesk, folder: Folder) -> Response:
     with desk.exporting:
         answers = study_ratings(desk.store, study.name).to_frame()
-        return _table(answers, folder / f"study-{study.number}-results.csv")
+        return _table([answers], folder / f"study-{study.number}-results.csv")
 
 
 @router.get("/studies/{number}/links.csv")
@@ -58,9 +59,9 @@ def links(request: Request, study: NamedStudy, desk: AtDesk, folder: Folder) -> 
         for _, who, progress in desk.studies.seats(study)
     ]
     table = pl.DataFrame(rows, _LINK_COLUMNS, orient="row")
-    return _table(table, folder / f"study-{study.number}-links.csv")
+    return _table([table], folder / f"study-{study.number}-links.csv")
 
 
-def _table(frame: pl.DataFrame, path: Path) -> Response:
-    write_frames([frame], path)
+def _table(frames: Iterable[pl.DataFrame], path: Path) -> Response:
+    write_frames(frames, path)
     return FileResponse(path, filename=path.name, media_type="text/csv")

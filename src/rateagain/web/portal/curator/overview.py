@@ -1,6 +1,6 @@
 """The first page: what visitors said, how far it can be trusted, and how the model is doing."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from fastapi import APIRouter, Depends, Response
 
@@ -15,29 +15,38 @@ from rateagain.web.portal.pages.visiting import AnyVisit
 
 router = APIRouter()
 
-PATIENCE_SECONDS = 0.7
+PATIENCE_SECONDS = 1.0
+_GLANCE_SECONDS = 0.1
+"""Enough to learn that nothing needs counting."""
 _STUDIES_SHOWN = 3
 
 
-async def _figures(desk: AtDesk) -> Figures | None:
+class Counted(NamedTuple):
+    figures: Figures | None
+    is_counting: bool
+
+
+async def _counted(desk: AtDesk) -> Counted:
     """A long count goes on in its thread, and the page makes do with the one before."""
+    patience = _GLANCE_SECONDS if desk.insights.is_slow else PATIENCE_SECONDS
     try:
-        return await desk.counting.result(PATIENCE_SECONDS)
+        return Counted(await desk.counting.result(patience), False)
     except TimeoutError:
-        return desk.insights.latest
+        return Counted(desk.insights.latest, True)
 
 
 @router.get("")
 def overview(
     visit: AnyVisit,
     desk: AtDesk,
-    figures: Annotated[Figures | None, Depends(_figures)],
+    counted: Annotated[Counted, Depends(_counted)],
     span: Literal["hours", "days", "season", "months", "years"] | None = None,
 ) -> Response:
-    is_ready = visit.service.is_ready
+    figures, is_ready = counted.figures, visit.service.is_ready
     response = visit.render(
         "curator/overview.html",
         figures=figures,
+        is_counting=counted.is_counting,
         is_ready=is_ready,
         model=visit.service.status(),
         studies=summaries(desk, _STUDIES_SHOWN) if is_ready else None,

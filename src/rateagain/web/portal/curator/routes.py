@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from fastapi import APIRouter, Depends, Request, Response
+from starlette.concurrency import run_in_threadpool
 
 from rateagain.web.portal.curator import downloads, overview, studies
 from rateagain.web.portal.curator.desk import AtDesk, Desk, require_curator
@@ -41,14 +42,14 @@ async def with_slash(visit: AnyVisit) -> Response:
 async def ask_for_key(visit: AnyVisit, desk: AtDesk, back: str = "") -> Response:
     if await desk.gate.has_session(visit.request):
         return visit.redirect(_within_office(back))
-    return _asking(visit, back, is_wrong=False)
+    return await _asking(visit, back, is_wrong=False)
 
 
 @_door.post("/sign-in")
 async def sign_in(form: Posted, visit: AnyVisit, desk: AtDesk) -> Response:
     key, back = form.get("key", "").strip(), form.get("back", "")
     if not await desk.gate.accepts(visit.request, key):
-        return _asking(visit, back, is_wrong=True)
+        return await _asking(visit, back, is_wrong=True)
     response = visit.redirect(_within_office(back))
     desk.gate.open_session(visit.request, response, key)
     return response
@@ -61,8 +62,9 @@ async def sign_out(form: Posted, visit: AnyVisit, desk: AtDesk) -> Response:
     return response
 
 
-def _asking(visit: Visit, back: str, is_wrong: bool) -> Response:
-    response = visit.render("curator/sign_in.html", status=401, back=back, is_wrong=is_wrong)
+async def _asking(visit: Visit, back: str, is_wrong: bool) -> Response:
+    values = {"status": 401, "back": back, "is_wrong": is_wrong}
+    response = await run_in_threadpool(visit.render, "curator/sign_in.html", **values)
     response.headers.update(CHALLENGE)
     return response
 
