@@ -1,7 +1,7 @@
 """What the home page asks next: a new work, or now and then a second look."""
 
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rateagain.service.directory import Concept
 from rateagain.web.portal.visit import Visit
@@ -32,7 +32,7 @@ def next_question(visit: Visit) -> Question | None:
 
 def _new_work(visit: Visit) -> Question | None:
     pictured, plain = visit.directory.item_ids(True), visit.directory.item_ids(False)
-    filters = [{}] if len(pictured) or len(plain) else []
+    filters: list[dict[str, Any]] = [{}] if len(pictured) or len(plain) else []
     if len(pictured) and len(plain):
         shorter = {"include": pictured} if len(pictured) < len(plain) else {"exclude": plain}
         filters.insert(0, shorter)

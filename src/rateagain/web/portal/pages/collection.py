@@ -68,7 +68,7 @@ def browse(visit: FreeVisit, property: str | None = None, page: PageNumber = 1) 
 @router.get("/works")
 def works(visit: FreeVisit, page: PageNumber = 1) -> Response:
     paging = Paging(page)
-    found = visit.directory.items(**paging.window)
+    found = visit.directory.items(None, **paging.window)
     cards, pages = visit.cards(found.concepts), paging.out_of(found.total)
     return visit.render("works.html", total=found.total, cards=cards, pages=pages)
 

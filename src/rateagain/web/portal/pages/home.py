@@ -37,6 +37,7 @@ def home(visit: FreeVisit, show: str | None = None) -> Response:
 def rate(form: Posted, visit: FreeVisit) -> Response:
     # Fetching the concept comes first, so nothing is saved while the model is not ready.
     concept = visit.concept(form.get("item", ""))
+    outcome: dict[str, Any]
     if "ticket" in form:
         outcome = {"news": _answer_second_look(visit, form, concept)}
     else:
