@@ -3,9 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rateagain.errors import InputError
+from rateagain.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
+    from rateagain import datasets
     from rateagain.data.catalog import Catalog
     from rateagain.data.ratings import Ratings
     from rateagain.data.scale import Scale
@@ -28,6 +29,8 @@ __all__ = [
     "Ratings",
     "Recommender",
     "Scale",
+    "UnavailableError",
+    "datasets",
     "denoise",
     "evaluate",
     "fit",
@@ -63,6 +66,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name == "datasets":
+            return import_module("rateagain.datasets")
         if name not in _HOMES:
             raise AttributeError(f"module 'rateagain' has no attribute {name!r}")
         return getattr(import_module(f"rateagain.{_HOMES[name]}"), name)

@@ -21,7 +21,7 @@ class ConflictError(FieldError):
 
 
 class UnavailableError(RuntimeError):
-    """The database or the model cannot be used just now. Nothing was acknowledged."""
+    """The database, the model or a download cannot be had just now. Nothing was acknowledged."""
 
 
 def not_one_of(what: str, given: object, choices: Iterable[str]) -> InputError:

@@ -1,4 +1,4 @@
-"""How long work reports on itself. The library is silent; a caller may listen."""
+"""How long work reports on itself. But for a notebook's bar it is silent; a caller may listen."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeAlias, TypeVar
 
+from rateagain.display.bars import in_a_notebook
+
 Step = TypeVar("Step")
 Watcher: TypeAlias = Callable[[Sequence[Any], str], Iterable[Any]]
 
 log = logging.getLogger("rateagain")
 
-_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=in_a_notebook)
 
 
 def tracked(steps: Sequence[Step], label: str) -> Iterable[Step]:

@@ -12,6 +12,7 @@ from rateagain import __version__
 from rateagain.cli import (
     ask,
     catalog,
+    completion,
     demo,
     engine,
     interview_study,
@@ -81,7 +82,7 @@ def _stop_now(status: int) -> NoReturn:
 
 
 _command: Callable[..., None]
-for _module in engine, ask, catalog, repeats, store, serve, demo:
+for _module in engine, ask, catalog, repeats, store, serve, demo, completion:
     for _command in _module.COMMANDS:
         _name = _command.__name__.removesuffix("_")  # `import` is a keyword.
         app.command(_name)(with_option_groups(_command, around=_ending_cleanly))
@@ -93,4 +94,7 @@ for _command in (*studies.COMMANDS, *topics_study.COMMANDS, *interview_study.COM
 
 
 def main() -> None:
-    app(prog_name="rateagain")
+    if sys.argv[1:2] == ["__complete"]:
+        sys.stdout.writelines(f"{line}\n" for line in completion.offers(app, sys.argv[2:]))
+    else:
+        app(prog_name="rateagain")

@@ -3,15 +3,14 @@
 import logging
 import re
 import sys
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from rateagain.display.bars import Bar
 from rateagain.progress import log, watching
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_PATIENCE_SECONDS = 0.4
 
 
 def printable(text: str) -> str:
@@ -34,50 +33,32 @@ def reporting() -> Iterator[None]:
     handler, level = _Notes(), log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
-    bars = _Bars()
+    bar = _TerminalBar()
     try:
-        with watching(bars.follow if sys.stderr.isatty() else None):
+        with watching(bar.follow if sys.stderr.isatty() else None):
             yield
     finally:
-        bars.hide()
+        bar.hide()
         log.removeHandler(handler)
         log.setLevel(level)
 
 
-class _Bars:
-    """One bar at a time, for the outermost loop, and only once it has taken a while."""
+class _TerminalBar(Bar):
+    _display: Any = None
 
-    def __init__(self) -> None:
-        self._is_following = False
-        self._display: Any = None
+    def show(self, label: str, done: int, total: int) -> None:
+        from rich.console import Console
+        from rich.progress import Progress
 
-    def follow(self, steps: Sequence[Any], label: str) -> Iterator[Any]:
-        if self._is_following:
-            yield from steps
-            return
-        self._is_following, started = True, time.monotonic()
-        try:
-            for done, step in enumerate(steps):
-                if self._display is None and time.monotonic() - started > _PATIENCE_SECONDS:
-                    self._show(label, len(steps))
-                if self._display is not None:
-                    self._display.update(self._display.task_ids[0], completed=done)
-                yield step
-        finally:
-            self._is_following = False
-            self.hide()
+        if self._display is None:
+            self._display = Progress(
+                console=Console(stderr=True), transient=True, redirect_stdout=False
+            )
+            self._display.add_task(label, total=total, completed=done)
+            self._display.start()
+        self._display.update(self._display.task_ids[0], completed=done)
 
     def hide(self) -> None:
         if self._display is not None:
             self._display.stop()
             self._display = None
-
-    def _show(self, label: str, total: int) -> None:
-        from rich.console import Console
-        from rich.progress import Progress
-
-        self._display = Progress(
-            console=Console(stderr=True), transient=True, redirect_stdout=False
-        )
-        self._display.add_task(label, total=total)
-        self._display.start()

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from rateagain.display import cards
+
 BROADER = "broader"
 """The property of a link from a topic to a wider one."""
 LEFT_OUT = "left out"
@@ -40,6 +42,19 @@ class Catalog:
 
     def __repr__(self) -> str:
         return f"<Catalog: {self.summary}>"
+
+    def _repr_html_(self) -> str:
+        properties = self.topics.group_by("property").agg(
+            topics=pl.len(), such_as=pl.col("label").head(4).str.join(", ")
+        )
+        properties = properties.sort("topics", "property", descending=[True, False])
+        return cards.card(
+            "Catalog",
+            self.summary,
+            cards.first_rows("The first items", self.items.select("id", "label"), most=3),
+            cards.first_rows("The largest properties", properties.rename({"such_as": "such as"})),
+            cards.notes(self.notes),
+        )
 
     def equals(self, other: "Catalog") -> bool:
         """Whether both hold the same concepts and links, however they were read."""

@@ -9,6 +9,7 @@ import polars as pl
 from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import Vocabulary
+from rateagain.display import cards
 from rateagain.words import counted
 
 AT_RANDOM, TARGETED, UNMARKED = 1, 0, -1
@@ -48,6 +49,12 @@ class Ratings:
 
     def __repr__(self) -> str:
         return f"<Ratings: {self.summary}>"
+
+    def _repr_html_(self) -> str:
+        first = cards.first_rows(
+            "The first rows", self.take(np.arange(min(len(self), 5))).to_frame()
+        )
+        return cards.card("Ratings", self.summary, first, cards.notes(self.notes))
 
     @property
     def summary(self) -> str:

@@ -1,9 +1,14 @@
 """The noise in a set of ratings, as numbers, tables and a few paragraphs."""
 
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, TypeAlias
 
 import polars as pl
+
+from rateagain.display import cards
+
+_Rows: TypeAlias = list[tuple[str, ...]]
+"""A header and its rows."""
 
 _FEW_REPEATS = 30
 _SHOWN_TRIALS, _SHOWN_IDS, _LONGEST_ID = 10, 3, 40
@@ -69,8 +74,21 @@ class Noise:
     def __repr__(self) -> str:
         if self.barrier is None:
             return self.headline
-        parts = [[self.headline], self._trials(), self._ratings(), self._noisiest()]
+        trials = _aligned(self._trials()) + self._hidden_trials()
+        parts = [[self.headline], trials, _aligned(self._ratings()), self._noisiest()]
         return "\n\n".join("\n".join(lines) for lines in parts if lines)
+
+    def _repr_html_(self) -> str:
+        first, *others = self.headline.splitlines()
+        parts = [*map(cards.paragraph, others)]
+        if self.barrier is not None:
+            parts += [
+                _table("Between trials", self._trials()),
+                *map(cards.paragraph, self._hidden_trials()),
+                _table("By the earlier answer", self._ratings()),
+                *map(cards.paragraph, self._noisiest()),
+            ]
+        return cards.card("Noise", first, *parts, cards.notes(self.notes))
 
     @property
     def headline(self) -> str:
@@ -97,9 +115,9 @@ class Noise:
             lines.append("With so few repeats, these figures are rough.")
         return "\n".join(lines)
 
-    def _trials(self) -> list[str]:
+    def _trials(self) -> _Rows:
         shown = self.trials.sort("both", descending=True, maintain_order=True).head(_SHOWN_TRIALS)
-        rows = [("Trials", "In both", "RMSE", "In either", "RMSE")]
+        rows: _Rows = [("Trials", "In both", "RMSE", "In either", "RMSE")]
         for row in shown.sort("first", "second").to_dicts():
             rows.append(
                 (
@@ -110,16 +128,19 @@ class Noise:
                     _figure(row["rmse_either"]),
                 )
             )
-        hidden = len(self.trials) - len(shown)
-        return _aligned(rows) + [f"... and {hidden:,} more, with fewer in both."] * (hidden > 0)
+        return rows
 
-    def _ratings(self) -> list[str]:
+    def _hidden_trials(self) -> list[str]:
+        hidden = len(self.trials) - _SHOWN_TRIALS
+        return [f"... and {hidden:,} more, with fewer in both."] * (hidden > 0)
+
+    def _ratings(self) -> _Rows:
         table = self.by_rating.select("answer", "asked_again", "inconsistency", "rmse")
         rows = [
             (answer, f"{asked:,}", f"{share:.0%}", _figure(rmse))
             for answer, asked, share, rmse in table.iter_rows()
         ]
-        return _aligned([("Answer", "Asked again", "Changed", "RMSE"), *rows])
+        return [("Answer", "Asked again", "Changed", "RMSE"), *rows]
 
     def _noisiest(self) -> list[str]:
         lines = []
@@ -135,7 +156,11 @@ def _figure(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
 
 
-def _aligned(rows: list[Any]) -> list[str]:
+def _table(title: str, rows: _Rows) -> cards.Html:
+    return cards.table(title, rows[0], rows[1:], [place == 0 for place in range(len(rows[0]))])
+
+
+def _aligned(rows: _Rows) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])

@@ -12,6 +12,7 @@ from rateagain.data.catalog import Catalog
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import picked
+from rateagain.display import cards
 from rateagain.errors import InputError
 from rateagain.files.model_file import write_model_file
 from rateagain.files.pairs import read_pairs
@@ -53,6 +54,10 @@ class Recommender:
 
     def __repr__(self) -> str:
         return f"<Recommender: {self.model_name} on {self.ratings.summary}>"
+
+    def _repr_html_(self) -> str:
+        parts = [cards.paragraph(self.catalog.summary, "Catalog")] if self.catalog else []
+        return cards.card("Recommender", f"{self.model_name} on {self.ratings.summary}", *parts)
 
     @property
     def model_name(self) -> str:

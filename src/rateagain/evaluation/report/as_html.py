@@ -1,15 +1,12 @@
 """A report as one HTML page."""
 
-from itertools import groupby
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rateagain import __version__
 from rateagain.evaluation.report import drawing, figures
-from rateagain.evaluation.report.blocks import Column
 
 
-def page(report: object) -> str:
+def page(report: object, is_framed: bool = False) -> str:
     templates = Environment(
         loader=PackageLoader(__package__, "templates"),
         autoescape=True,
@@ -22,11 +19,6 @@ def page(report: object) -> str:
         version=__version__,
         figures=figures,
         drawing=drawing,
-        groups=_groups,
+        is_framed=is_framed,
         kind=lambda block: type(block).__name__,
     )
-
-
-def _groups(columns: list[Column]) -> list[tuple[str, int]]:
-    """Each heading over the columns, and how many it spans."""
-    return [(group, len(list(own))) for group, own in groupby(columns, lambda each: each.group)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal, NamedTuple, TypeAlias
 
 
@@ -40,7 +41,13 @@ class Table:
     rows: list[list[Cell]]
     caption: str = ""
     in_summary: bool = False
-    """Whether the terminal shows it."""
+    """Whether a terminal or a notebook shows it."""
+
+    @property
+    def groups(self) -> list[tuple[str, int]]:
+        """Each heading over the columns, and how many it spans."""
+        runs = groupby(column.group for column in self.columns)
+        return [(group, len(list(own))) for group, own in runs]
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
-"""The report, and its three renderings."""
+"""The report, and its renderings."""
 
 import json
 import os
 from dataclasses import dataclass
 from typing import Any
 
-from rateagain.evaluation.report import as_data, as_text
+from rateagain.evaluation.report import as_card, as_data, as_text
 from rateagain.evaluation.report.blocks import Finding, Section
 from rateagain.files.atomic import replacing
 
@@ -27,12 +27,19 @@ class Report:
     def __str__(self) -> str:
         return self.to_text()
 
+    def _repr_html_(self) -> str:
+        from rateagain.evaluation.report.as_html import page
+
+        whole = page(self, is_framed=True)
+        return as_card.card(self.title, self._subtitle, self.conclusion, self.sections, whole)
+
+    @property
+    def _subtitle(self) -> str:
+        return "SIMULATED DATA. " * self.is_simulated + self.subject
+
     def to_text(self, width: int = 100) -> str:
         """The conclusion, the main tables and the notes."""
-        label = "SIMULATED DATA. " * self.is_simulated
-        return as_text.summary(
-            [self.title, label + self.subject], self.conclusion, self.sections, width
-        )
+        return as_text.summary([self.title, self._subtitle], self.conclusion, self.sections, width)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, with `tables` and `charts` by key. Shares and gains are fractions."""

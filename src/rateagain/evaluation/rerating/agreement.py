@@ -7,6 +7,7 @@ import polars as pl
 
 from rateagain.evaluation.report.blocks import (
     Block,
+    Cell,
     Chart,
     Column,
     Estimate,
@@ -54,6 +55,7 @@ def section(trials: Trials, noise: Noise) -> Section:
             "For a pair rated in only one of the two, the user's mean in the other stands in.",
             in_summary=True,
         ),
+        _each_trial(trials),
         _by_rating(trials),
     ]
     if others := len(np.unique(trials.rated.trial)) - len(trials.numbers):
@@ -67,6 +69,24 @@ def section(trials: Trials, noise: Noise) -> Section:
     if noise.repeated < _FEW_REPEATS:
         blocks.append(Note(f"With only {noise.repeated} repeated pairs, every figure is rough."))
     return Section("noise", "How noisy the ratings are", blocks)
+
+
+def _each_trial(trials: Trials) -> Table:
+    scale, columns = trials.ratings.scale, [trials.columns[number] for number in trials.numbers]
+    in_all = np.count_nonzero(~np.isnan(columns).any(axis=0))
+    rows: list[list[Cell]] = []
+    for number, column in zip(trials.numbers, columns, strict=True):
+        given = column[~np.isnan(column)]
+        extreme = np.isin(given, (scale.low, scale.high)).mean()
+        rows.append([number, len(given), given.mean(), extreme, in_all / len(given)])
+    titles = [
+        Column("trial", "Trial", "count"),
+        Column("ratings", "Ratings", "count"),
+        Column("mean", "Mean", "number"),
+        Column("extreme", "At either end", "share"),
+        Column("in_all", "Rated in all these trials", "share"),
+    ]
+    return Table("each_trial", "The ratings of each trial", titles, rows)
 
 
 def _by_rating(trials: Trials) -> Chart:
