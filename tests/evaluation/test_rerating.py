@@ -141,3 +141,14 @@ def test_ratings_that_never_vary_have_no_gains():
 def test_what_cannot_be_studied_is_refused(ratings, options, message):
     with pytest.raises(InputError, match=message):
         study(ratings, **options)
+
+
+def test_each_trial_is_summed_up():
+    ratings = tiny(unknown=0.2)
+    given = ratings.to_frame().drop_nulls("rating")
+    in_both = (given.group_by("user", "item").len()["len"] == 2).sum()
+    found = rows(study(ratings), "each_trial", "trial")
+    for trial in 1, 2:
+        own = given.filter(trial=trial)["rating"]
+        expected = [trial, len(own), own.mean(), own.is_in([1.0, 5.0]).mean(), in_both / len(own)]
+        assert list(found[trial].values()) == pytest.approx(expected, rel=1e-5)
