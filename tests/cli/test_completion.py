@@ -127,10 +127,8 @@ def test_tab_in_a_real_shell(shell, tmp_path):
         os.close(child_end)
         keys = "rateagain recom\tmy\t--model=sv\t--set fac\t8 --kind t\t--set factors=\t"
         os.write(terminal, f"{setup}\n{keys}\nexit\n".encode())
-        with (
-            os.fdopen(terminal, "rb", buffering=0) as screen,
-            suppress(OSError),
-        ):  # Linux's end of file.
+        # On Linux, reading a closed terminal is an error.
+        with os.fdopen(terminal, "rb", buffering=0) as screen, suppress(OSError):
             while select.select([screen], [], [], 60)[0] and screen.read(4096):
                 pass
         process.kill()

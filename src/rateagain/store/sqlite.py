@@ -67,7 +67,7 @@ class Sqlite(Backend):
 
     def _open(self, mode: str) -> sqlite3.Connection:
         address = f"{self._path.as_uri()}?mode={mode}"
-        opened = sqlite3.connect(address, self._patience, uri=True, check_same_thread=False)
+        opened = sqlite3.connect(address, timeout=self._patience, uri=True, check_same_thread=False)
         try:
             opened.executescript(f"{_PRAGMAS} PRAGMA journal_size_limit = {_MOST_IDLE_WAL_BYTES};")
         except sqlite3.Error:
