@@ -8,9 +8,12 @@ import pytest
 from gallery import link_table
 
 import rateagain as ra
-from rateagain.errors import InputError
+from rateagain.errors import InputError, UnavailableError
 from rateagain.service.fitted import Fitted
+from rateagain.service.refitting import Refitting
+from rateagain.service.service import Service
 from rateagain.store.answers import Answer
+from rateagain.store.database import Store, head_of
 from rateagain.store.saved_models import saved_model
 
 
@@ -113,6 +116,29 @@ def test_erasing_reaches_the_saved_model_and_every_server(filled, start, recipe)
     assert other.questions("person-8", only=["topic", "rerate"])[0]["kind"] == "topic"
     rate(other, ("person-7", "w1", 5))
     assert len(top(one, "person-7", 200)) == 79
+
+
+def test_an_erasure_during_a_backup_holds_up_nobody_and_finishes_itself(tmp_path, eventually):
+    path = tmp_path / "site.db"
+
+    def is_in_the_files():
+        return any(b"forget-me" in file.read_bytes() for file in tmp_path.iterdir())
+
+    with (
+        Store.open(path, create=True, patience=1) as store,
+        Service(store, refitting=Refitting(share=0)) as service,
+    ):
+        assert service.wait_until_ready(120)
+        rate(service, ("forget-me", "w1", 5), ("ann", "w2", 4))
+        with store.reading() as backup:
+            head_of(backup)
+            with pytest.raises(UnavailableError, match="The user is erased, but a long read"):
+                service.erase_user("forget-me")
+            rate(service, ("ann", "w3", 4))
+            service.withdraw_items(["w1"])
+            assert set(top(service, "forget-me")) == {"w2", "w3"}
+        eventually(lambda: not is_in_the_files())
+        assert service.erase_user("forget-me") == 0
 
 
 def test_a_topic_with_no_items_is_not_offered(start):

@@ -212,6 +212,7 @@ def test_an_erasure_leaves_no_trace_in_the_files(tmp_path, monkeypatch, is_large
             connection.execute(text("DELETE FROM log WHERE position < 100"))
             connection.execute(text("PRAGMA secure_delete = ON"))
         assert erase_user(store, user) == 250
+        assert store.scrub(user)
         files = [Path(f"{path}{suffix}") for suffix in ("", "-wal")]
         assert not any(user.encode() in file.read_bytes() for file in files)
         assert all(file.stat().st_mode & 0o077 == 0 for file in files)

@@ -104,7 +104,6 @@ class Keeper:
                 self.fitted, self._version = clean, version
                 break
             self._load()
-        self._store.scrub()
         self._erasures = erasures
 
     def _following(self, fitted: Fitted, erasures: int) -> Follower:

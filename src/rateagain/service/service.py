@@ -18,6 +18,7 @@ from rateagain.progress import without_warnings
 from rateagain.recommender.question_request import QuestionRequest
 from rateagain.recommender.recommender import Recommender
 from rateagain.service.directory import Directory
+from rateagain.service.eraser import Eraser
 from rateagain.service.follower import Follower
 from rateagain.service.grouping import Grouper
 from rateagain.service.keeper import Keeper
@@ -46,6 +47,7 @@ class Service:
         self.store, self._manners = store, dict(manners or {})
         self.manners = Manners.of(True, **self._manners)
         self._keeper = Keeper(store)
+        self._eraser = Eraser(store, self._keeper)
         self._refitter = Refitter(store, self._keeper, dict(recipe or {}), refitting or Refitting())
         self._writes = Grouper[Sequence[Answer], list[Recorded]]("write", self._write, size=len)
         self._lists = Grouper[tuple[str, int, str], Rows]("list", self._list, lambda job: job[1])
@@ -153,11 +155,7 @@ class Service:
 
     def erase_user(self, user: str) -> int:
         """Their rows, and their history in the model, saved and serving."""
-        count = log.erase_user(self.store, id_text(user))
-        self._keeper.refresh()
-        if count:
-            self.store.scrub(id_text(user))
-        return count
+        return self._eraser.erase(id_text(user))
 
     def request_refit(self) -> None:
         refits.request_refit(self.store, "it was requested")
@@ -192,6 +190,7 @@ class Service:
         if can_serve:
             self._ready.set()
             view.warm_the_rest()
+        self._eraser.finish()
 
     def _write(self, groups: list[Sequence[Answer]]) -> Sequence[list[Recorded] | InputError]:
         return log.record(self.store, groups)

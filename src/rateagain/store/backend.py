@@ -53,8 +53,8 @@ class Backend(ABC):
     def try_lock(self, name: str) -> AbstractContextManager[bool]: ...
 
     @abstractmethod
-    def scrub(self, trace: str | None) -> None:
-        """Remove what the files still hold of deleted rows."""
+    def scrub(self, trace: str | None) -> bool:
+        """Remove what the files still hold of deleted rows. False if they are in use."""
 
     @staticmethod
     @abstractmethod

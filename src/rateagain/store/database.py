@@ -73,7 +73,7 @@ class Store:
 
     def __init__(self, backend: Backend, patience: float) -> None:
         self.location = backend.location
-        self._backend, self._patience = backend, patience
+        self._backend, self.patience = backend, patience
         self._writer = threading.Lock()  # SQLite's own queue is a loop of sleeps.
 
     @classmethod
@@ -131,7 +131,7 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """Holds the one write lock, so that log order is commit order. Durable on exit."""
-        if not self._writer.acquire(timeout=self._patience):
+        if not self._writer.acquire(timeout=self.patience):
             raise UnavailableError(f"The database {self} is busy with a long write.")
         try:
             self._backend.require_presence()
@@ -185,14 +185,14 @@ class Store:
                     put_setting(connection, _SECRET, secrets.token_urlsafe(32))
         return str(self.setting(_SECRET))
 
-    def scrub(self, user: str | None = None) -> None:
-        """After an erasure: leave no copy of deleted rows in SQLite's files.
+    def scrub(self, user: str | None = None) -> bool:
+        """After an erasure: leave no copy of deleted rows in SQLite's files, unless it is busy.
 
         The file is rebuilt if it may still spell the id of `user`, so name them only once the
-        saved model no longer does.
+        saved model no longer does. Gives whether it was done.
         """
         with self._available():
-            self._backend.scrub(user)
+            return self._backend.scrub(user)
 
     @contextmanager
     def _transaction(self, beginning: str) -> Iterator[Connection]:

@@ -138,7 +138,10 @@ def events(
 
 
 def erase_user(store: Store, user: str) -> int:
-    """Delete their rows in every table with a column `user`. Gives the number in the log."""
+    """Delete their rows in every table with a column `user`. Gives the number in the log.
+
+    The files hold copies until `Store.scrub`.
+    """
     erased = {}
     for own in storable_ids([user]):
         with store.writing() as connection:
@@ -148,8 +151,6 @@ def erase_user(store: Store, user: str) -> int:
                     erased[table.name] = deleted.rowcount
             if any(erased.values()):
                 bump(connection, "erasures")
-            has_model = connection.scalar(select(func.count()).select_from(tables.model_parts))
-        store.scrub(None if has_model else own)
     return erased.get(tables.log.name, 0)
 
 

@@ -149,8 +149,9 @@ class Postgres(Backend):
         finally:
             holder.close()
 
-    def scrub(self, trace: str | None) -> None:
+    def scrub(self, trace: str | None) -> bool:
         """Left to the server's autovacuum."""
+        return True
 
     @staticmethod
     def among(columns: Sequence[ColumnElement[Any]], listed: dict[str, Any]) -> ColumnElement[bool]:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,7 @@ _MOST_IDLE_WAL_BYTES = 1 << 24
 _BULK_CACHE_KB = 200_000
 _ROWS_A_STATEMENT = 64
 _QUICKLY_REBUILT_BYTES = 1 << 24
+_MOST_CLEANING_WAIT_MS = 100
 _LEAST_TRACE = 8
 """Any large file holds a shorter id by chance."""
 _SEARCH = (
@@ -148,18 +149,21 @@ class Sqlite(Backend):
         finally:
             lock.release()
 
-    def scrub(self, trace: str | None) -> None:
+    def scrub(self, trace: str | None) -> bool:
         # `secure_delete` misses the copies that splitting a page leaves in its free space. Only a
         # rebuild removes those, which in a large file is worth it only if there is one.
-        with self.engine.connect() as connection:
-            self._empty_wal(connection)
-            if trace is not None and self._may_hold(trace):
+        is_empty = self._empty_wal()
+        if is_empty and trace is not None and self._may_hold(trace):
+            with self.engine.connect() as connection:
                 connection.exec_driver_sql("VACUUM")
-                self._empty_wal(connection)
+            return self._empty_wal()
+        return is_empty
 
-    def _empty_wal(self, connection: Connection) -> None:
-        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-            raise UnavailableError(f"The database {self.name} is too busy to be cleaned.")
+    def _empty_wal(self) -> bool:
+        with closing(self._open("rw")) as own:
+            # It keeps writers out for as long as it waits for readers.
+            own.execute(f"PRAGMA busy_timeout = {_MOST_CLEANING_WAIT_MS}")
+            return not own.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def _may_hold(self, trace: str) -> bool:
         if self._path.stat().st_size <= _QUICKLY_REBUILT_BYTES:
