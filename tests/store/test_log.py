@@ -116,6 +116,13 @@ def test_a_delayed_rerating_takes_its_place_in_time(store):
     assert trials_of(store) == [("i", trial, trial) for trial in (1, 2, 3, 4)]
 
 
+def test_a_time_in_whole_seconds_is_not_older_than_the_rest_of_that_second(store):
+    give(store, *(Answer("u", item, 5, time=1000.2) for item in "ijk"))
+    give(store, Answer("u", "i", removal=True, time=1000.4), Answer("u", "i", 1, time=1000))
+    give(store, Answer("u", "j", 2, rerating=True, time=1000), Answer("u", "k", 3, time=999))
+    assert sorted(trials_of(store)) == [("i", 1, 1), ("j", 1, 5), ("j", 2, 2), ("k", 1, 5)]
+
+
 def test_a_wrong_clock_does_not_freeze_a_pair(store):
     give(store, Answer("u", "i", 5, time=9e9), Answer("u", "i", 1, time=1e9))
     assert trials_of(store) == [("i", 1, 1)]

@@ -36,7 +36,10 @@ class Entry:
     """Not replaced. A removal stays current so that nothing older can come back."""
 
     def is_after(self, time: float | None) -> bool:
-        return self.time is not None and time is not None and self.time > time
+        """A time in whole seconds may lie anywhere in that second."""
+        if self.time is None or time is None:
+            return False
+        return self.time > time if time % 1 else self.time >= time + 1
 
 
 _BY_TRIAL = attrgetter("trial")
