@@ -73,6 +73,22 @@ def test_wrong_settings_stop_the_start(tmp_path, options, cause):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_restart_with_the_same_catalogue_brings_back_no_withdrawn_item(tmp_path):
+    db, works = tmp_path / "site.db", tmp_path / "works.csv"
+
+    def listed(server):
+        return sorted(row["id"] for row in server.results("/items"))
+
+    works.write_text("item,title,style\na,A,old\nb,B,old\n")
+    with serving(db, "--catalog", works) as server:
+        assert server.api.delete("/items", params={"item": "a"}).json() == {"withdrawn": 1}
+    with serving(db, "--catalog", works) as server:
+        assert listed(server) == ["b"]
+    works.write_text("item,title,style\nb,B,old\nc,C,old\n")
+    with serving(db, "--catalog", works) as server:
+        assert listed(server) == ["b", "c"]
+
+
 def test_the_log_and_the_metrics_name_routes_and_no_people(server):
     secret = "someone-private"
     server.api.post("/ratings", json={"user": secret, "item": "a", "rating": 4})

@@ -1,6 +1,7 @@
 """The commands that run the service."""
 
 import gc
+import hashlib
 import os
 import signal
 import sys
@@ -20,8 +21,11 @@ from rateagain.errors import InputError
 from rateagain.progress import log
 
 if TYPE_CHECKING:
+    from rateagain.data.catalog import Catalog
     from rateagain.store.database import Store
 
+_STARTING_CATALOG = "starting_catalog"
+"""The setting that holds a digest of the last `--catalog`."""
 _KEY_VARIABLE = "RATEAGAIN_API_KEY"
 _SHORT_KEY = 16
 
@@ -197,9 +201,21 @@ def _prepared_store(db: str, catalogs: list[str] | None, scale: str | None) -> I
 
     declared, catalog = None if scale is None else Scale.of(scale), Collecting(catalogs).read()
     with Store.open(db, create=True) as store:
-        if catalog or declared:
-            log.info("%s", " ".join(import_into(store, None, catalog, scale=declared).lines()))
+        # A restart with the same files must not undo what the API has changed or withdrawn.
+        digest = None if catalog is None else _digest(catalog)
+        new = None if digest == store.setting(_STARTING_CATALOG) else catalog
+        if new or declared:
+            log.info("%s", " ".join(import_into(store, None, new, scale=declared).lines()))
+        if new:
+            store.set_setting(_STARTING_CATALOG, digest)
         yield store
+
+
+def _digest(catalog: "Catalog") -> str:
+    text = "".join(
+        frame.sort(frame.columns).write_csv() for frame in (catalog.concepts, catalog.links)
+    )
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _given_key() -> str | None:
