@@ -155,7 +155,9 @@ def small_site(tmp_path):
             if is_started:
                 assert stack.enter_context(service).wait_until_ready(120)
             loop = stack.enter_context(start_blocking_portal())
-            transport = InProcess(loop, create_portal(service, Keys(store, None), Site()))
+            transport = InProcess(
+                loop, create_portal(service, Keys(store, None), Site(images=tmp_path))
+            )
             guest = Guest(httpx.Client(transport=transport, base_url="http://portal.test"))
             guest.service = service
             yield guest

@@ -91,17 +91,13 @@ def test_by_default_a_second_look_waits_a_day_and_is_one_answer_in_ten(small_sit
 
 
 def test_works_with_pictures_come_first_and_the_end_is_said(small_site):
-    pictured = {"film 3", "film 8"}
-    works = [
-        film | {"image": "https://club.example/a.jpg" if film["id"] in pictured else None}
-        for film in FILMS[:9]
-    ]
-    with small_site(works) as guest:
+    pictures = {"film 3": "https://club.example/a.jpg", "film 8": "local.jpg"}
+    with small_site([film | {"image": pictures.get(film["id"])} for film in FILMS[:9]]) as guest:
         asked = []
         for answer in [5, "unknown", 2] * 3:
             asked.append(guest.question["item"])
             guest.answer(answer)
-        assert set(asked[:2]) == pictured
+        assert asked[:2] == ["film 8", "film 3"]
         assert len(set(asked)) == 9
         assert "You have seen every work" in guest.page
 

@@ -1,9 +1,13 @@
 """What the home page asks next: a new work, or now and then a second look."""
 
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from rateagain.service.directory import Concept
+import polars as pl
+
+from rateagain.files.pictures import is_address
+from rateagain.service.directory import Concept, Directory
 from rateagain.web.portal.visit import Visit
 from rateagain.web.portal.wording import fingerprint
 
@@ -31,16 +35,30 @@ def next_question(visit: Visit) -> Question | None:
 
 
 def _new_work(visit: Visit) -> Question | None:
-    pictured, plain = visit.directory.item_ids(True), visit.directory.item_ids(False)
-    filters: list[dict[str, Any]] = [{}] if len(pictured) or len(plain) else []
-    if len(pictured) and len(plain):
-        shorter = {"include": pictured} if len(pictured) < len(plain) else {"exclude": plain}
-        filters.insert(0, shorter)
-    for among in filters:
+    for among in _by_picture(visit.directory, visit.portal.site.images is not None):
         rows = visit.service.questions(visit.visitor.id, only="item", **among)
         for work in visit.directory.many(row["item"] for row in rows):
             return Question(work)
     return None
+
+
+@lru_cache(maxsize=1)
+def _by_picture(directory: Directory, has_folder: bool) -> list[dict[str, Any]]:
+    """Filters to try in turn: our own pictures, which are sure to load; any picture; any work."""
+    pictured, plain = directory.item_ids(True), directory.item_ids(False)
+    works = pl.concat([pictured, plain])
+    own = directory.many(pictured) if has_folder else []
+    local = pl.Series(
+        [each.id for each in own if not is_address(each.picture or "")], dtype=pl.String
+    )
+    groups = {len(ids): ids for ids in (local, pictured, works) if len(ids)}
+    # The shorter list is the quicker to look up at each question.
+    return [
+        {"include": ids}
+        if 2 * len(ids) < len(works)
+        else {"exclude": works.filter(~works.is_in(ids.implode()))}
+        for ids in groups.values()
+    ]
 
 
 def _second_look(visit: Visit) -> Question | None:

@@ -12,7 +12,8 @@ _PREFIXED = re.compile(r"[A-Za-z][\w+.-]*:\S+")
 _PLAINER = {"temporal coverage": "Era", "artist display name": "Artist"}
 _MAKERS = ("Artist", "Artists", "Creator", "Maker", "Painter", "Author", "Director", "Directors")
 _DATES = ("Year", "Date", "Decade", "Period")
-_MOST_IN_A_BYLINE = 3
+_TELLING = ("Style", "Genre", "Genres", "Object name", "Type", "Palette")
+_MOST_IN_A_BYLINE = 2
 
 Links = list[tuple[str, Concept]]
 
@@ -46,7 +47,8 @@ def attribution(links: Links) -> str:
 
 
 def byline(links: Links) -> str:
-    return attribution(links) or " · ".join(topic.label for _, topic in links[:_MOST_IN_A_BYLINE])
+    telling = sorted(links, key=lambda link: property_name(link[0]) not in _TELLING)
+    return attribution(links) or " · ".join(topic.label for _, topic in telling[:_MOST_IN_A_BYLINE])
 
 
 def initial(label: str) -> str:
