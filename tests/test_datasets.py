@@ -129,6 +129,12 @@ def test_the_second_call_is_silent_and_needs_no_server(publish, mirror, caplog):
     assert (mirror.requests, caplog.messages) == (1, [])
 
 
+def test_a_whole_dataset_is_not_mistaken_for_ratings(publish):
+    publish("ml-1m")
+    with pytest.raises(ra.InputError, match="the catalogue apart"):
+        ra.fit(ra.datasets.fetch("ml-1m"))
+
+
 def test_only_the_expected_members_are_unpacked(publish, tmp_path):
     large = bytes(3 * 2**20 + 5)
     publish("ml-100k", members_of("ml-100k") | {"u.user": large, "../../outside": "x"})

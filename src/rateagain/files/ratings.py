@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
+from rateagain.data.catalog import Catalog
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import Vocabulary
@@ -76,6 +77,8 @@ def read_ratings(
         InputError: With the file, the line, the cause and the cure.
     """
     declared = None if scale is None else Scale.of(scale)
+    if isinstance(source, tuple) and any(isinstance(each, Catalog) for each in source):
+        raise InputError("Give the ratings and the catalogue apart: fit(ratings, catalog=catalog).")
     sources = listed(source)
     known = {
         number: each if declared is None else _on_scale(each, declared)
