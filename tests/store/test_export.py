@@ -14,7 +14,7 @@ from rateagain.store.answers import Answer
 from rateagain.store.catalogs import withdraw_items
 from rateagain.store.database import Store
 from rateagain.store.dumps import content_of, content_tables
-from rateagain.store.exporting import exported_ratings
+from rateagain.store.exporting import exported_frames
 from rateagain.store.importing import import_into
 from rateagain.store.log import erase_user, record
 
@@ -66,7 +66,7 @@ def test_an_export_imports_to_the_same_ratings(filled, db, tmp_path, suffix):
     run(["export", "--db", filled.location, "-o", file])
     run(["import", "--db", db, file])
     with Store.open(db) as copy:
-        assert exported_ratings(copy).equals(exported_ratings(filled))
+        assert pl.concat(exported_frames(copy)).equals(pl.concat(exported_frames(filled)))
     assert "Added 0 ratings" in run(["import", "--db", filled.location, file]).stderr
 
 

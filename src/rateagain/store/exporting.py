@@ -40,9 +40,5 @@ def exported_frames(store: Store) -> Generator[pl.DataFrame, None, None]:
                 yield part.select(columns)
 
 
-def exported_ratings(store: Store) -> pl.DataFrame:
-    return pl.concat(exported_frames(store))
-
-
 def _is_any(connection: Connection, condition: ColumnElement[bool]) -> bool:
     return connection.execute(_RATED.where(condition).limit(1)).first() is not None

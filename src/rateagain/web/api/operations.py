@@ -53,28 +53,28 @@ class Health(Result):
 
 
 def add_routes(api: APIRouter, service: Service) -> None:
-    def refits() -> list[dict[str, Any]]:
-        return [refit._asdict() for refit in service.status().refits]
-
     @api.get("/status", response_model=Status)
     def status() -> Any:
         """The model, the scale and the latest refits."""
-        scale = {name: getattr(service.scale, name) for name in Scale.model_fields}
-        status = service.status()
-        known = {"is_ready": service.is_ready, "scale": scale}
-        return known | vars(status) | {"refits": [refit._asdict() for refit in status.refits]}
+        scale, found = service.scale, service.status()
+        return {
+            "is_ready": service.is_ready,
+            "scale": {name: getattr(scale, name) for name in Scale.model_fields},
+            **vars(found),
+            "refits": [refit._asdict() for refit in found.refits],
+        }
 
     @api.post("/refit", response_model=Results[Refit], status_code=202)
     @api.post("/refits", response_model=Results[Refit], status_code=202)
     def request_refit() -> Any:
         """Refit in the background, while the present model serves. Gives the newest refit."""
         service.request_refit()
-        return {"results": refits()[:1]}
+        return {"results": status()["refits"][:1]}
 
     @api.get("/refits", response_model=Results[Refit])
     def list_refits() -> Any:
         """The latest refits, newest first."""
-        return {"results": refits()}
+        return {"results": status()["refits"]}
 
 
 def add_probes(app: FastAPI, service: Service, metrics: Metrics) -> None:
