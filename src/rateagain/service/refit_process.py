@@ -51,9 +51,9 @@ def _end_with_the_server() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server too.
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
     job = json.loads(sys.stdin.buffer.readline())
+    if not job.pop("is_awaited") and sys.platform != "win32":
+        os.nice(_NICENESS)
     Thread(target=_end_with_the_server, daemon=True).start()
     try:
         _refit(**job)

@@ -101,8 +101,9 @@ class Refitter:
         """What `refit_process` sends: the model, and then its error."""
         measured = self._measured(self._recipe).get("ratings", 0)
         job = {"db": self._store.location, "recipe": self._recipe, "measured": measured}
-        # One core is left to the requests, if any are being served.
-        threads = max(thread_count() - (not self.owes_first_model), 1)
+        # Requests come first and keep a core, unless they are all waiting for this model.
+        job["is_awaited"] = is_awaited = self.owes_first_model
+        threads = max(thread_count() - (not is_awaited), 1)
         with subprocess.Popen(
             [sys.executable, "-P", "-m", "rateagain.service.refit_process"],
             stdin=subprocess.PIPE,
