@@ -166,8 +166,6 @@ def test_a_name_is_literal(saved, tmp_path):
     assert len(read_ratings(saved(CLEAN, "a[1]*.csv"))) == 3
     with pytest.raises(InputError, match="no such file"):
         read_ratings(tmp_path / "*.csv")
-    with pytest.raises(InputError, match="a folder"):
-        read_ratings(tmp_path)
 
 
 def test_standard_input_and_pipes(monkeypatch):

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from rateagain.data.arrays import Floats, Ints, Mask
+from rateagain.data.blocks import taken
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import Vocabulary
 from rateagain.display import cards
@@ -29,7 +30,10 @@ class Ratings:
     value: Floats
     """The rating, float64; NaN is the answer "unknown"."""
     trial: Ints
-    """Position among this user's answers for this item, int32: from 1, unless the source says."""
+    """Position among this user's answers for this item: from 1, unless the source says.
+
+    int32. In a long log with no repeats it is a read-only `constant`.
+    """
     time: Floats | None
     """Seconds since 1970 in UTC, float64; NaN where a row has none."""
     scale: Scale
@@ -81,14 +85,14 @@ class Ratings:
         """A key for each row that is equal for the trials of one pair, and sorts by user."""
         return self.user.astype(np.int64) * len(self.items) + self.item
 
-    def take(self, rows: Ints | Mask) -> Self:
+    def take(self, rows: Ints | Mask | slice) -> Self:
         """Some rows, with the same vocabularies and scale."""
         return replace(
             self,
             user=self.user[rows],
             item=self.item[rows],
             value=self.value[rows],
-            trial=self.trial[rows],
+            trial=taken(self.trial, rows),
             time=None if self.time is None else self.time[rows],
             at_random=None if self.at_random is None else self.at_random[rows],
             states_trial=None,
@@ -96,8 +100,8 @@ class Ratings:
 
     def without_idle_users(self) -> Self:
         """Users renumbered, since one with no rows would still take part in a fit."""
-        numbers, user = np.unique(self.user, return_inverse=True)
-        return replace(self, users=Vocabulary(self.users.take(numbers)), user=user.astype(np.int32))
+        users, user = self.users.only(self.user)
+        return replace(self, users=users, user=user)
 
     def to_frame(self) -> pl.DataFrame:
         """Columns `user, item, rating, trial`, and `time`, `kind` and `at_random` if it has them.
@@ -109,7 +113,7 @@ class Ratings:
                 "user": self.users.take(self.user),
                 "item": self.items.take(self.item),
                 "rating": pl.Series(self.value, nan_to_null=True),
-                "trial": self.trial,
+                "trial": np.ascontiguousarray(self.trial, np.int32),
             }
         )
         if self.time is not None:

@@ -93,6 +93,15 @@ class Vocabulary:
     def take(self, numbers: Ints) -> pl.Series:
         return picked(self.ids, numbers)
 
+    def only(self, numbers: Ints) -> tuple[Self, Ints]:
+        """The ids that `numbers` use, and what the numbers are among those."""
+        is_used = np.zeros(len(self), np.bool_)
+        is_used[numbers] = True
+        renumbered = np.cumsum(is_used, dtype=np.int32) - 1
+        # Built anew, since picked text would keep all the rest alive, also in a pickle.
+        ids = self.take(np.flatnonzero(is_used)) + ""
+        return type(self)(ids), renumbered[numbers]
+
     @cached_property
     def _index(self) -> dict[str, int]:
         return {text: number for number, text in enumerate(self.ids.to_list())}

@@ -17,20 +17,24 @@ from rateagain.files.column_names import Role
 from rateagain.files.columns import ids_in
 from rateagain.files.dates import times_in
 from rateagain.files.numbers import as_numbers, numbers_in
+from rateagain.files.origin import Note, Origin
 from rateagain.files.sheets import heads_questions, marks_in, require_answers
 from rateagain.files.table import Table, quoted
 
 VISITOR = ""
 """The user of a history that names none. No file can hold this id."""
 
+ITEM, TOPIC = 1, 2
+"""The values of `Answers.kind`. A row that names no kind has 0."""
+
 _LAST_TRIAL = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """As `Ratings`, with an entry for each row of `table`, before its repeats are settled."""
+    """As `Ratings`, with an entry for each row of `origin`, before its repeats are settled."""
 
-    table: Table
+    origin: Origin
     users: Vocabulary
     items: Vocabulary
     user: Ints
@@ -39,24 +43,32 @@ class Answers:
     time: Floats | None
     trial: Ints | None
     at_random: Ints | None
-    kinds: pl.Series | None
+    kind: Ints | None
     scale: Scale | None = None
 
     @classmethod
     def of(cls, read: Ratings, name: str) -> Self:
-        table = Table.of_columns(name, [pl.Series(read.value)], None, "row")
-        table.notes.extend(read.notes)
-        kinds = pl.Series([None, "topic"]).gather(read.is_topic[read.item].astype(np.uint8))
+        notes = [Note("", text) for text in read.notes]
+        origin = Origin(name=name, lines=range(1, len(read) + 1), unit="row", notes=notes)
+        kind = (read.is_topic * np.int8(TOPIC))[read.item]
         ids = read.users, read.items, read.user, read.item
         return cls(
-            table, *ids, read.value, read.time, read.trial, read.at_random, kinds, read.scale
+            origin, *ids, read.value, read.time, read.trial, read.at_random, kind, read.scale
         )
 
-    def called(self, kind: str) -> Mask:
-        """The rows that say that they are of this kind."""
-        if self.kinds is None:
-            return np.zeros(len(self.value), np.bool_)
-        return np.asarray(self.kinds.eq_missing(kind))
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def take(self, rows: Ints | Mask) -> Self:
+        """Some rows, with only the ids that they use, and with the notes of all."""
+        rows = np.arange(len(self))[rows]
+        users, user = self.users.only(self.user[rows])
+        items, item = self.items.only(self.item[rows])
+        optional = (self.time, self.trial, self.at_random, self.kind)
+        time, trial, at_random, kind = (None if each is None else each[rows] for each in optional)
+        ids = users, items, user, item
+        origin, value = self.origin.take(rows), self.value[rows]
+        return type(self)(origin, *ids, value, time, trial, at_random, kind, self.scale)
 
 
 def answers_in(
@@ -83,7 +95,7 @@ def answers_in(
     time = times_in(table, columns["time"], date_format) if "time" in columns else None
     trial = _trials(table, columns["trial"]) if "trial" in columns else None
     at_random = marks_in(table, columns["at_random"]) if "at_random" in columns else None
-    kinds = _kinds(table, columns.get("kind"))
+    kind = _kinds(table, columns.get("kind"))
     if scale is not None:
         table.refuse(
             ~(scale.holds(value) | np.isnan(value)),
@@ -91,7 +103,7 @@ def answers_in(
             f"{{cell}} is not on the scale {scale}. Correct it, change --scale, "
             'or if it means "I don\'t know", declare it with --unknown.',
         )
-    return Answers(table, users, items, user, item, value, time, trial, at_random, kinds)
+    return Answers(table.bare(), users, items, user, item, value, time, trial, at_random, kind)
 
 
 def _answered_rows(table: Table, position: int, unknown: str | None) -> tuple[Table, Floats]:
@@ -134,7 +146,7 @@ def _trials(table: Table, position: int) -> Ints:
     return numbers.cast(pl.Int32).fill_null(NO_TRIAL).to_numpy()
 
 
-def _kinds(table: Table, position: int | None) -> pl.Series | None:
+def _kinds(table: Table, position: int | None) -> Ints | None:
     if position is None or table.column(position).dtype != pl.String:
         return None
     kinds = table.column(position).str.to_lowercase()
@@ -143,4 +155,4 @@ def _kinds(table: Table, position: int | None) -> pl.Series | None:
         table.note(f"ignored {table.title(position)}, which says neither 'item' nor 'topic'.")
         return None
     table.refuse(~is_kind, position, "{cell} is not a kind. Write item or topic.")
-    return kinds
+    return kinds.replace_strict({"item": ITEM, "topic": TOPIC}, default=0).cast(pl.Int8).to_numpy()

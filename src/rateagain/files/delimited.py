@@ -116,7 +116,7 @@ def _split_irregular(text: bytes, name: str, separator: str) -> Table:
     width = len(cells[widest])
     limits.check_shape(f"{name}, line {lines[widest]}", len(lines), width, len(text))
     columns = cells.list.to_struct(fields=[str(position) for position in range(width)])
-    return Table(name, columns.struct.unnest(), lines).trimmed()
+    return Table(name=name, cells=columns.struct.unnest(), lines=lines).trimmed()
 
 
 def _rows(text: str, name: str, separator: str) -> Iterator[tuple[int, list[str]]]:

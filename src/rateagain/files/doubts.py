@@ -12,8 +12,9 @@ from rateagain.data.vocabulary import Vocabulary
 from rateagain.errors import InputError
 from rateagain.files.column_names import header_test, usual_role
 from rateagain.files.numbers import as_numbers
+from rateagain.files.origin import Origin
 from rateagain.files.sources import read_table
-from rateagain.files.table import Table, quoted
+from rateagain.files.table import quoted
 from rateagain.progress import without_warnings
 from rateagain.words import counted
 
@@ -35,25 +36,23 @@ class Strays(NamedTuple):
     near: Floats
 
 
-def note_lookalikes(table: Table, role: str, vocabulary: Vocabulary) -> None:
+def note_lookalikes(origin: Origin, role: str, vocabulary: Vocabulary) -> None:
     """Ids that differ only in case, width, spacing or a final point stay apart."""
     key = pl.col("id").str.normalize("NFKC").str.to_lowercase()
     key = key.str.replace_all(r"[\s\p{Cf}]|\.0?$", "")
     ids = vocabulary.ids.to_frame("id").with_columns(key=key)
     alike = ids.filter(pl.col("key").is_duplicated()).sort("key", "id")["id"]
     if len(alike):
-        table.note(
+        origin.note(
             f"kept {counted(len(alike), f'{role} id')} apart that look alike, such as "
             f"{quoted(alike[0])} and {quoted(alike[1])}. If they are one, spell them the same."
         )
 
 
-def strays_among(value: Floats, levels: Floats) -> Strays | None:
-    """`levels` are the distinct ratings in `value`, in order."""
+def strays_among(levels: Floats, counts: Ints) -> Strays | None:
+    """`levels` are the distinct ratings, in order, and `counts` how often each was given."""
     if not _LEAST_OTHER_LEVELS < len(levels) <= _MOST_LEVELS:
         return None
-    tally = pl.Series("value", value).drop_nans().value_counts().sort("value")
-    levels, counts = tally["value"].to_numpy(), tally["count"].to_numpy()
     is_filled = counts >= max(_FILLED_ROWS, _FILLED_SHARE * counts.sum())
     # A code such as -1 may be common enough to look filled, but is still apart.
     is_filled &= (levels >= 0) | (counts[levels < 0].sum() > _RARE_SHARE * counts.sum())
@@ -79,12 +78,12 @@ def strays_among(value: Floats, levels: Floats) -> Strays | None:
     return Strays(usual, levels[is_far], levels[is_stray & ~is_far])
 
 
-def refuse_strays(table: Table, value: Floats, strays: Strays) -> None:
+def refuse_strays(origin: Origin, value: Floats, strays: Strays) -> None:
     """They would stretch the inferred scale, and with it what counts as a like."""
     if len(rows := np.flatnonzero(np.isin(value, strays.far))):
         usual, stray = strays.usual, value[rows[0]]
         wider = Scale(min(usual.low, *strays.far), max(usual.high, *strays.far))
-        raise table.error(
+        raise origin.error(
             int(rows[0]),
             f"the rating {stray:g} lies far outside the others, which run from {usual.low:g} to "
             f"{usual.high:g}, and would stretch the scale for everyone. Correct it, or if it means "
@@ -94,39 +93,43 @@ def refuse_strays(table: Table, value: Floats, strays: Strays) -> None:
         )
 
 
-def note_strays(table: Table, value: Floats, strays: Strays) -> None:
+def note_strays(origin: Origin, value: Floats, strays: Strays) -> None:
     for stray in strays.near:
-        _note_apart(table, value, stray, strays.usual.low, strays.usual.high)
+        _note_apart(origin, value, stray, strays.usual.low, strays.usual.high)
 
 
-def note_outlier(table: Table, value: Floats, levels: Floats) -> None:
+def note_outlier(origin: Origin, value: Floats, levels: Floats) -> None:
     """For where the ratings are too few, or their steps too fine, to be sure of a slip."""
     if len(levels) <= _LEAST_OTHER_LEVELS:
         return
     for extreme, others in ((levels[-1], levels[:-1]), (levels[0], levels[1:])):
         if np.abs(others - extreme).min() > 2 * np.ptp(others):
-            _note_apart(table, value, extreme, others[0], others[-1])
+            _note_apart(origin, value, extreme, others[0], others[-1])
 
 
-def _note_apart(table: Table, value: Floats, stray: float, low: float, high: float) -> None:
-    table.note_rows(
+def _note_apart(origin: Origin, value: Floats, stray: float, low: float, high: float) -> None:
+    origin.note_rows(
         value == stray,
         f"the ratings run from {low:g} to {high:g}, but for {{rows}} with {stray:g}. "
         "If that is no rating, correct it or declare it with --unknown",
     )
 
 
-def note_duplicates(table: Table, pair: Ints, value: Floats, is_repeat: Mask) -> bool:
-    """Whether nearly all repeats are identical. People are never that steady."""
+def repeats_and_identical(pair: Ints, value: Floats, is_repeat: Mask) -> tuple[int, int]:
+    """How many ratings are repeats, and how many of those are identical, unless plainly few."""
     # The first few repeats nearly always settle it, at a small part of the cost of all.
     some = pl.Series(pair).is_in(pl.Series(pair[is_repeat][:_FIRST_REPEATS]).implode()).to_numpy()
     repeats, identical = _repeats_and_identical(pair[some], value[some])
     if identical < repeats / 2:
-        return False
-    repeats, identical = _repeats_and_identical(pair, value)
+        return int(np.count_nonzero(is_repeat)), identical
+    return _repeats_and_identical(pair, value)
+
+
+def note_duplicates(origin: Origin, repeats: int, identical: int) -> bool:
+    """Whether nearly all repeats are identical. People are never that steady."""
     if repeats < _MANY_REPEATS or identical < _NEARLY_ALL * repeats:
         return False
-    table.note(
+    origin.note(
         f"{identical:,} of {repeats:,} repeats are identical, so the rows look like duplicates, "
         "as from a double export. Remove the copies, or add a trial column if people really "
         "answered again."

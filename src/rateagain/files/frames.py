@@ -11,6 +11,12 @@ from rateagain.errors import InputError
 from rateagain.files import limits
 from rateagain.files.table import Table, quoted
 
+PARQUET_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
+
+
+def damaged_parquet(name: str) -> InputError:
+    return InputError(f"{name}: damaged or incomplete Parquet. Copy the file again.")
+
 
 def table_of_object(source: Any) -> Table:
     name = "the data frame"

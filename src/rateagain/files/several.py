@@ -13,6 +13,7 @@ from rateagain.errors import InputError
 from rateagain.files.column_names import Choices, Column, Role, plain_name, usual_role
 from rateagain.files.columns import position_of
 from rateagain.files.content import read_content
+from rateagain.files.folders import Member, is_folder, members_of
 from rateagain.files.frames import is_frame
 from rateagain.files.model_file import is_model_file
 from rateagain.files.sheets import OWN_COLUMNS, heads_questions, starts_as_sheet
@@ -22,16 +23,37 @@ from rateagain.files.workbooks import is_workbook
 
 
 def listed(source: Any) -> list[Any]:
-    """The sources that `source` stands for. A list of rows is one."""
-    if not (isinstance(source, list | tuple) and source and all(map(_is_source, source))):
+    """The sources that `source` stands for. A list of rows is one, and a folder is its files."""
+    if isinstance(source, list | tuple) and source and all(map(_is_source, source)):
+        given = source
+    elif _is_path(source) and is_folder(source):
+        given = [source]
+    else:
         return [source]
-    for number, each in enumerate(source):
-        if _is_path(each) and is_model_file(each):
-            raise InputError(f"{each} is a saved model. Give the ratings that it was fitted to.")
-        if any(_is_same(each, earlier) for earlier in source[:number]):
-            name = name_of(os.fspath(each)) if _is_path(each) else f"Source {number + 1}"
-            raise InputError(f"{name} is given twice, and would agree with itself. Give it once.")
-    return list(source)
+    sources: dict[object, Any] = {}
+    for entry in given:
+        for each in members_of(entry) if _is_path(entry) and is_folder(entry) else [entry]:
+            name = name_of(os.fspath(each)) if _is_path(each) else f"Source {len(sources) + 1}"
+            if _is_path(each) and is_model_file(each):
+                raise InputError(
+                    f"{name} is a saved model. Give the ratings that it was fitted to."
+                )
+            if (identity := _identity(each)) in sources:
+                raise InputError(
+                    f"{name} is given twice, and would agree with itself. Give it once."
+                )
+            sources[identity] = each
+    return list(sources.values())
+
+
+def names_of(sources: Sequence[Any]) -> str:
+    """What `listed` gave, as the user named it."""
+    named = (each.folder if isinstance(each, Member) else each for each in sources)
+    names = (
+        name_of(os.fspath(each)) if _is_path(each) else f"source {number}"
+        for number, each in enumerate(named, 1)
+    )
+    return ", ".join(dict.fromkeys(names))
 
 
 def _is_path(source: object) -> bool:
@@ -44,12 +66,13 @@ def _is_source(entry: Any) -> bool:
     return _is_path(entry) or isinstance(entry, Ratings) or is_frame(entry)
 
 
-def _is_same(one: Any, other: Any) -> bool:
-    if not (_is_path(one) and _is_path(other)):
-        return one is other
+def _identity(source: Any) -> object:
+    if not _is_path(source):
+        return id(source)
     with suppress(OSError, ValueError, RuntimeError):  # Reading it will say what is wrong.
-        return Path(one).expanduser().samefile(Path(other).expanduser())
-    return bool(one == other)
+        status = Path(source).expanduser().stat()
+        return status.st_dev, status.st_ino or os.fspath(source)
+    return os.fspath(source)
 
 
 def cells_of_each(

@@ -12,7 +12,7 @@ import polars as pl
 from rateagain.errors import InputError
 from rateagain.files.content import STANDARD_INPUT, WESTERN, as_utf8, read_content
 from rateagain.files.delimited import read_delimited
-from rateagain.files.frames import table_of_frame, table_of_object
+from rateagain.files.frames import PARQUET_FAULTS, damaged_parquet, table_of_frame, table_of_object
 from rateagain.files.json_tables import is_json, read_json
 from rateagain.files.layout import find_body, without_empty_rows
 from rateagain.files.table import HeaderTest, Table
@@ -111,5 +111,5 @@ def cells_of_content(
 def _read_parquet(data: bytes, name: str) -> Table:
     try:
         return table_of_frame(pl.read_parquet(io.BytesIO(data)), name)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        raise InputError(f"{name}: damaged or incomplete Parquet. Copy the file again.") from None
+    except PARQUET_FAULTS:
+        raise damaged_parquet(name) from None

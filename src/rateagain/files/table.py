@@ -1,15 +1,14 @@
 """Cells that remember where they came from, so that every message can name a line."""
 
-import logging
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self, TypeAlias
 
 import polars as pl
 
 from rateagain.data.arrays import Ints, Mask
-from rateagain.errors import InputError
+from rateagain.files.origin import Origin
 from rateagain.words import counted
 
 Row: TypeAlias = Sequence[str | None]
@@ -17,7 +16,6 @@ HeaderTest: TypeAlias = Callable[[Row], bool]
 
 _LONGEST_QUOTE = 60
 _NUMBER = re.compile(r"\s*[+-]?\d+([.,]\d+)?\s*")
-_log = logging.getLogger("rateagain")
 
 
 def quoted(cell: object) -> str:
@@ -30,21 +28,15 @@ def is_number(cell: str | None) -> bool:
     return _NUMBER.fullmatch(cell or "") is not None
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Table(Origin):
     """Columns are known by position, from 0. An empty cell is null."""
 
-    name: str
     cells: pl.DataFrame
     lines: pl.Series
-    """Where each row starts in the source, from 1."""
     header: tuple[str, ...] | None = None
-    unit: str = "line"
-    """What `lines` counts: lines, rows or records."""
     is_sheet: bool = False
     """Whether the source is text or a workbook, where a header is a row like any other."""
-    notes: list[str] = field(default_factory=list)
-    """Shared with the tables derived from this one."""
     titles_in: int | None = None
     """If the last column was gathered from many: the column that says from which."""
 
@@ -54,7 +46,8 @@ class Table:
     ) -> Self:
         cells = pl.DataFrame([column.alias(str(at)) for at, column in enumerate(columns)])
         lines = pl.int_range(1, cells.height + 1, dtype=pl.UInt32, eager=True)
-        return cls(name, cells, lines, None if header is None else tuple(header), unit)
+        titles = None if header is None else tuple(header)
+        return cls(name=name, cells=cells, lines=lines, header=titles, unit=unit)
 
     @classmethod
     def without_rows(cls, name: str, width: int) -> Self:
@@ -98,9 +91,6 @@ class Table:
         self.note_rows(mask, f"skipped {{rows}} {what}")
         return self.keep(~mask)
 
-    def error(self, row: int, message: str) -> InputError:
-        return InputError(f"{self.name}, {self.unit} {self.lines[row]}: {message}")
-
     def refuse(self, rows: pl.Series | Mask, column: int, message: str) -> None:
         """Raise for the first of `rows`, if any. `{cell}` in the message is its cell."""
         found = pl.Series(rows).arg_true()
@@ -111,16 +101,3 @@ class Table:
             cell = f"{quoted(self.column(column)[found[0]])} in {title}"
             more = f" {counted(len(found), 'row')} have this problem." if len(found) > 1 else ""
             raise self.error(found[0], message.replace("{cell}", cell) + more)
-
-    def note(self, message: str, level: int = logging.WARNING) -> None:
-        self.notes.append(f"{self.name}: {message}")
-        _log.log(level, "%s", self.notes[-1])
-
-    def note_rows(
-        self, rows: pl.Series | Mask, message: str, noun: str = "row", level: int = logging.WARNING
-    ) -> None:
-        """Note something about `rows`, if any. `{rows}` in the message is their count."""
-        lines = self.lines.filter(pl.Series(rows))
-        if len(lines):
-            place = f"{'first at ' if len(lines) > 1 else ''}{self.unit} {lines[0]}"
-            self.note(f"{message.replace('{rows}', counted(len(lines), noun))} ({place}).", level)

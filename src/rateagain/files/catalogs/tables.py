@@ -40,7 +40,7 @@ def read_any_table(table: Table, options: Options, parts: Parts) -> None:
         _note_uses(table.name, cells.columns, known, parts)
     else:
         read_items(table, cells, options, parts)
-    parts.notes += table.notes
+    parts.notes += map(str, table.notes)
 
 
 def _known_columns(columns: list[str]) -> dict[str, str]:

@@ -1,0 +1,84 @@
+"""The options for reading ratings, and what they make of one table."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from rateagain.data.scale import Scale
+from rateagain.files.answers import Answers, answers_in
+from rateagain.files.column_names import Choices, Role, header_test, plain_name
+from rateagain.files.columns import named_columns
+from rateagain.files.rating_columns import (
+    find_rating_columns,
+    with_clock_joined,
+    with_unusual_header,
+)
+from rateagain.files.several import column_fits
+from rateagain.files.table import HeaderTest, Table
+from rateagain.files.wide import as_long
+
+ROLES: tuple[Role, ...] = ("user", "item", "rating", "time", "trial", "kind", "at_random")
+ITEM_AND_RATING: dict[Role, int] = {"item": 0, "rating": 1}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """See `read_ratings`."""
+
+    chosen: Choices
+    scale: Scale | None = None
+    unknown: str | None = None
+    wide: bool = False
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: str | int | None = None
+    date_format: str | None = None
+    has_others: bool = False
+
+    @classmethod
+    def of(cls, scale: Any = None, unknown: object = None, **options: Any) -> Self:
+        chosen = {role: options.pop(role, None) for role in ROLES}
+        declared = None if scale is None else Scale.of(scale)
+        return cls(chosen, declared, None if unknown is None else str(unknown).strip(), **options)
+
+    @property
+    def for_cells(self) -> tuple[HeaderTest, int, str | None, str | None, str | int | None]:
+        """The arguments of `read_cells` after the source."""
+        least_columns = 2 if self.wide else 3
+        return header_test(self.chosen), least_columns, self.separator, self.encoding, self.sheet
+
+    def answers(self, table: Table) -> Answers:
+        return answers_in(
+            *self._with_columns(table),
+            scale=self.scale,
+            unknown=self.unknown,
+            date_format=self.date_format,
+        )
+
+    def idle_columns(self, head: Table) -> list[str]:
+        """The columns that a table's header alone shows to be of no use."""
+        given = [column for column in self.chosen.values() if column is not None]
+        if self.wide or not all(column_fits(head, column) for column in given):
+            return []
+        found = named_columns(head, self.chosen)
+        if not {"user", "item", "rating"} <= found.keys():
+            return []
+        spare = (name for at, name in enumerate(head.header or ()) if at not in found.values())
+        return [name for name in spare if plain_name(name) != "time"]
+
+    def with_header(self, table: Table) -> Table:
+        rating = str(self.chosen["rating"])
+        return with_unusual_header(
+            table, int(rating) - 1 if rating.isdecimal() else 2, self.unknown
+        )
+
+    def _with_columns(self, table: Table) -> tuple[Table, dict[Role, int]]:
+        if not len(table):
+            if table.piece_of in (None, table.name):  # Empty parts of a folder are usual.
+                table.note("it has no rows, and adds nothing.")
+            empty = Table.without_rows(table.name, 2)
+            return replace(empty, notes=table.notes, piece_of=table.piece_of), ITEM_AND_RATING
+        if self.wide:
+            return as_long(table, self.chosen)
+        table = self.with_header(table)
+        columns = find_rating_columns(table, self.chosen, ("user", "item", "rating"))
+        return with_clock_joined(table, columns), columns
