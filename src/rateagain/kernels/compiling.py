@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from rateagain.progress import log
 
@@ -34,11 +35,24 @@ def _fingerprint(module: str) -> int:
     return checksum
 
 
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """Numba readies its whole compiler, and imports SciPy, before it reads any cached function.
+
+    That is a third of a short command's time, and code without its runtime needs none of it.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls. It is cached on disk, and cannot allocate."""
     # Numba notices changes to a kernel's own file only, so the others go into the cache's name.
     function.__qualname__ += f"_{_fingerprint(function.__module__):08x}"
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    compiled._cache = _KernelCache(function)
+    return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:

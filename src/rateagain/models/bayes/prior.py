@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from rateagain.data.arrays import Floats, Ints, sums_by
+from rateagain.kernels.compiling import kernel
 from rateagain.kernels.memory import aligned_zeros
 
 _GUESSED_ROWS = 50
@@ -14,6 +14,25 @@ _GUESSED_ROWS = 50
 _GUESSED_TASTE_VARIANCE = 0.12
 """Of the product of a user's and an item's factors, in standardized ratings."""
 _GUESSED_BIAS_VARIANCE = 0.15
+
+
+@kernel
+def _substitute(lower: Floats, rows: Floats) -> None:
+    for row in range(len(rows)):
+        own = rows[row]
+        for earlier in range(row):
+            weight, solved = lower[row, earlier], rows[earlier]
+            for cell in range(len(own)):
+                own[cell] -= weight * solved[cell]
+        for cell in range(len(own)):
+            own[cell] /= lower[row, row]
+
+
+def solve_lower(lower: Floats, right: Floats) -> Floats:
+    """SciPy's `solve_triangular`, whose import would take longer than a small fit."""
+    rows = np.array(right, np.float64, order="C")
+    _substitute(np.ascontiguousarray(lower, np.float64), rows)
+    return rows
 
 
 class Prior(NamedTuple):
@@ -33,7 +52,9 @@ class Prior(NamedTuple):
         size = len(self.covariance)
         precision = aligned_zeros(size + 1, size + 1)
         precision[:size, :size] = np.linalg.inv(self.covariance)
-        return precision, np.pad(self.effects, ((0, 0), (0, 1))).astype(np.float32)
+        effects = np.zeros((len(self.effects), size + 1), np.float32)
+        effects[:, :size] = self.effects
+        return precision, effects
 
 
 class PriorSampler:
@@ -49,15 +70,16 @@ class PriorSampler:
         """Given `features.T @ rows` and `rows.T @ rows`."""
         size = len(squares)
         root = np.linalg.cholesky(self._gram + np.diag(self._strength))
-        explained = solve_triangular(root, cross, lower=True, check_finite=False)
+        explained = solve_lower(root, cross)
         scatter = squares - explained.T @ explained + _GUESSED_ROWS * self._guess
         # Bartlett's decomposition of a Wishart draw.
         bartlett = np.tril(random.standard_normal((size, size)), -1)
         freedom = self._rows + _GUESSED_ROWS + size + 1 - np.arange(size)
         np.fill_diagonal(bartlett, np.sqrt(random.chisquare(freedom)))
-        spread = solve_triangular(bartlett, np.linalg.cholesky(scatter).T, lower=True)
+        spread = solve_lower(bartlett, np.linalg.cholesky(scatter).T)
         shocks = random.standard_normal(explained.shape) @ spread
-        effects = solve_triangular(root, explained + shocks, lower=True, trans="T")
+        # Backwards, the transpose of a lower triangle is a lower triangle.
+        effects = solve_lower(root.T[::-1, ::-1], (explained + shocks)[::-1])[::-1].copy()
         whitened = effects @ np.linalg.inv(spread)
         shape = 0.5 + np.bincount(self._band) * size / 2
         rate = 0.01 + sums_by(self._band, (whitened**2).sum(axis=1)) / 2
