@@ -15,13 +15,14 @@ from rateagain.kernels.memory import aligned
 from rateagain.kernels.threads import even_slices, thread_count
 from rateagain.models.affinity import CLOSED, Affinity
 from rateagain.models.bayes.echoes import echo_weights, fill_expectations, fill_surprises
+from rateagain.models.bayes.prior import solve_lower
 from rateagain.models.bayes.shard import Given, Shard
 from rateagain.models.companions import shared_sums
 from rateagain.models.concepts import Concepts
 from rateagain.models.histories import Histories, order_by
 from rateagain.models.means import ItemMean
 from rateagain.models.model import NoSettings, People
-from rateagain.models.products import sum_rows
+from rateagain.models.products import products_with, sum_rows
 from rateagain.models.ranking import Audience, Ranker, Request, like_probability
 from rateagain.models.spectrum import damping
 from rateagain.models.training import Training
@@ -246,3 +247,14 @@ def test_a_bad_thread_count_is_named(monkeypatch):
     monkeypatch.setenv("RATEAGAIN_THREADS", "many")
     with pytest.raises(InputError, match="RATEAGAIN_THREADS"):
         thread_count()
+
+
+def test_a_triangle_is_solved_as_numpy_solves_it():
+    random = np.random.default_rng(0)
+    lower, right = np.tril(random.normal(size=(9, 9))) + 4 * np.eye(9), random.normal(size=(9, 5))
+    assert np.allclose(solve_lower(lower, right), np.linalg.solve(lower, right))
+
+
+def test_products_with_one_row_are_those_of_numpy():
+    table = aligned(np.random.default_rng(0).normal(size=(21, 32)))
+    assert np.allclose(products_with(table, 20), table @ table[20], atol=1e-4)

@@ -1,7 +1,7 @@
 """Ids, which are text, and the row numbers that stand for them inside the library."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Self
@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from rateagain.data.arrays import Ints, Mask
+from rateagain.data.arrays import Floats, Ints, Mask
 
 ABSENT = -1
 """The number of an id that a vocabulary does not hold."""
@@ -48,7 +48,17 @@ def id_column(values: pl.Series) -> pl.Series:
 
 def picked(column: pl.Series, rows: Ints | Mask) -> pl.Series:
     """`column.gather(rows)`, without the query plan that takes longer than a short list does."""
-    return column[rows.astype(np.uint32)]
+    return column[pl.Series(rows.astype(np.uint32))]
+
+
+def frame_of(columns: Mapping[str, pl.Series | Floats | Ints]) -> pl.DataFrame:
+    """`pl.DataFrame(columns)`, without the checks that take longer than a short list does."""
+    return pl.DataFrame(
+        [
+            column.alias(name) if isinstance(column, pl.Series) else pl.Series(name, column)
+            for name, column in columns.items()
+        ]
+    )
 
 
 class Vocabulary:

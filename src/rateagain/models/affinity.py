@@ -16,7 +16,7 @@ from rateagain.kernels.compiling import kernel, step
 from rateagain.kernels.lanes import LANES, PAD, larger, load, padded, smaller, store
 from rateagain.kernels.memory import aligned, aligned_zeros
 from rateagain.models.histories import Histories
-from rateagain.models.products import TILE, add_rows, tile_product
+from rateagain.models.products import TILE, add_rows, products_with, tile_product
 from rateagain.models.sparse import Sparse
 from rateagain.models.spectrum import damping
 from rateagain.models.themes import Themes
@@ -199,8 +199,7 @@ class Affinity:
 
     def likeness(self, item: int) -> Floats:
         """How far the same people rate `item` and each other item, up to 1."""
-        directions = self._directions
-        cosine = np.einsum("ij,j->i", directions, directions[item])
+        cosine = products_with(self._directions, item)
         linked, ties = self.links[item], np.minimum(self.link_weights[item] / _LINK_WEIGHT, 1)
         cosine[linked] += ties * (1 - cosine[linked])
         return np.asarray(cosine)
@@ -218,7 +217,7 @@ class Affinity:
         vectors = np.sign(self.encoder) * np.sqrt(self.encoder * self.decoder)
         squares = (vectors**2).sum(axis=1, keepdims=True)
         typical = np.median(squares[squares > 0]) if squares.any() else 1
-        return np.asarray(vectors / np.sqrt(squares + typical))
+        return aligned(vectors / np.sqrt(squares + typical))
 
     @cached_property
     def _typical(self) -> Floats:

@@ -26,6 +26,8 @@ def _rounds(size: int, block: int) -> list[list[slice]]:
 
 def forecast_pairs(model: Model, people: People, person: Ints, item: Ints) -> Forecast:
     """`model.predict` for pairs in any order."""
+    if len(person) == 1:
+        return model.predict(people, person, item)
     order = order_by(person, len(people.histories))
     whole = Forecast(*np.empty((2, len(order))))
 
@@ -48,6 +50,9 @@ def ranked_lists(
         return lists._replace(place=lists.place + block.start)
 
     block = TILE * max(1, _BLOCK_CELLS // len(request.ceiling) // TILE)
+    if len(who) <= block:
+        yield ranker.best(audience, who, request)
+        return
     for blocks in tracked(_rounds(len(who), block), "Recommending"):
         parts = in_parallel(rank, blocks)
         yield Lists(*(np.concatenate(column) for column in zip(*parts, strict=True)))

@@ -13,6 +13,8 @@ from rateagain.kernels.threads import even_slices, streamed
 
 _HALF_LIFE = 365.25 * 86_400
 """A trial a year older than a pair's latest counts half: by then taste itself has moved."""
+_FEW_KEYS = 256
+"""These are sorted sooner than the groups are counted."""
 _AT_A_TIME = 1 << 21
 """With more ratings than this, memory matters more than a little time."""
 
@@ -66,6 +68,8 @@ def entries_of(starts: Ints, rows: Ints) -> Ints:
 
 def order_by(keys: Ints, groups: int) -> Ints:
     """A stable argsort, in linear time, of keys below `groups`."""
+    if len(keys) <= _FEW_KEYS:
+        return keys.argsort(kind="stable").astype(np.int32)
     order = np.empty(len(keys), np.int32)
     _place(np.require(keys, np.int32, ["C", "W"]), starts_of(keys, groups), order)
     return order

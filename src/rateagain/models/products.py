@@ -86,6 +86,19 @@ def sum_rows(starts: Ints, members: Ints, table: Floats) -> Floats:
     return sums
 
 
+@kernel
+def _fill_products(table: Floats, row: int, products: Floats) -> None:
+    for other in range(len(table)):
+        products[other] = row_product(table, other, table, row)
+
+
+def products_with(table: Floats, row: int) -> Floats:
+    """`table @ table[row]`, which would wake the threads of BLAS."""
+    products = np.empty(len(table), np.float32)
+    _fill_products(table, range(len(table))[row], products)
+    return products
+
+
 def gram_of(rows: Floats) -> Floats:
     """`rows.T @ rows` in float64, without a float64 copy of all the rows."""
     gram = np.zeros((rows.shape[1],) * 2)

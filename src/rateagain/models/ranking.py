@@ -111,7 +111,7 @@ class Ranker:
         views = [self.affinity.likeness(item), self.model.likeness(item)]
         if len(self.affinity.themes.topics):
             views.append(self.affinity.themes.cosines(item))
-        return np.asarray(np.mean([view for view in views if view is not None], axis=0))
+        return np.asarray(sum(known := [view for view in views if view is not None]) / len(known))
 
     def best(self, audience: Audience, who: Ints, request: Request) -> Lists:
         """A list for each of `who`."""

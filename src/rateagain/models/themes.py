@@ -82,6 +82,8 @@ class Themes:
 
         The concepts' weights are raised to `power`, and `values` may stand in for the targets'.
         """
+        if not len(self.topics):
+            return np.zeros((len(concepts), len(targets), 0), np.float32)
         rows = self.vectors.take(concepts)
         ends = Sparse(self.starts, self.topics, self.weights if values is None else values).take(
             targets

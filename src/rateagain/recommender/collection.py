@@ -20,6 +20,7 @@ from rateagain.progress import log
 from rateagain.recommender.inputs import Ids, examples, find, note_unknown
 
 Kind: TypeAlias = Literal["item", "topic"]
+_KINDS = pl.Series(get_args(Kind))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,9 @@ class Collection:
     def named(self, numbers: Ints) -> dict[str, pl.Series]:
         ids = self.ids.take(numbers)
         return {"item": ids, "label": ids if self.catalog is None else picked(self.labels, numbers)}
+
+    def kinds(self, numbers: Ints) -> pl.Series:
+        return picked(_KINDS, self.is_topic[numbers])
 
     @cached_property
     def concepts(self) -> Concepts:

@@ -21,6 +21,7 @@ from rateagain.models.training import Training
 from rateagain.noise.denoise import denoise_ratings
 from rateagain.noise.pairs import Pairs
 from rateagain.recommender.collection import Kind
+from rateagain.recommender.inputs import visitor_ratings
 
 _BASES = pl.Series("basis", ["personal", "new-user", "new-item", "new-both"])
 
@@ -99,6 +100,15 @@ class Engine:
         """The model's own users; or a visitor, in row 0."""
         if visitor is None:
             return self._users
+        is_newcomer = not len(visitor) and len(visitor.users) == 1
+        return self.newcomer if is_newcomer else self._audience_of(visitor)
+
+    @cached_property
+    def newcomer(self) -> Audience:
+        """A visitor who has rated nothing."""
+        return self._audience_of(visitor_ratings({}, self.ratings))
+
+    def _audience_of(self, visitor: Ratings) -> Audience:
         histories = Histories.of(self.diet.served(visitor))
         people = People(histories, self.model.profile(histories))
         return Audience(people, self.diet.seen(visitor, histories))

@@ -1,11 +1,10 @@
 """Reasons as data and as sentences. They name the person's own ratings and nothing else."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
 from rateagain.data.arrays import Ints
+from rateagain.data.vocabulary import frame_of
 from rateagain.models.ranking import Audience
 from rateagain.models.reasons import Reason, reasons_for
 from rateagain.progress import tracked
@@ -14,35 +13,30 @@ from rateagain.recommender.engine import Engine
 
 _IN_A_SENTENCE = 2
 _TOPICS_NAMED = 2
-_SCHEMA: dict[str, Any] = {
-    "item": pl.String,
-    "label": pl.String,
-    "kind": pl.String,
-    "rating": pl.Float64,
-    "effect": pl.Float64,
-    "topics": pl.List(pl.String),
-    "sentence": pl.String,
-}
 
 
 def reason_frame(
     collection: Collection, engine: Engine, audience: Audience, person: int, item: Ints, n: int
 ) -> pl.DataFrame:
-    rows = [
-        (
-            collection.ids.ids[reason.item],
-            collection.labels[reason.item],
-            "topic" if collection.is_topic[reason.item] else "item",
-            reason.rating,
-            reason.effect,
-            [collection.labels[topic] for topic in _shared(collection, reason)],
-            _sentence(collection, [reason]),
-        )
-        for reason in reasons_for(engine.ranker, audience, person, item, n)[0]
-        if item[0] < len(collection.ids)
+    is_known = item[0] < len(collection.ids)
+    reasons = reasons_for(engine.ranker, audience, person, item, n)[0] if is_known else []
+    rated = np.array([reason.item for reason in reasons], np.int32)
+    topics = [
+        [collection.labels[topic] for topic in _shared(collection, reason)] for reason in reasons
     ]
-    frame = pl.DataFrame(rows, _SCHEMA, orient="row")
-    return frame.select(pl.int_range(1, len(frame) + 1).alias("rank"), pl.all())
+    return frame_of(
+        {
+            "rank": np.arange(1, len(reasons) + 1),
+            **collection.named(rated),
+            "kind": collection.kinds(rated),
+            "rating": np.array([reason.rating for reason in reasons], np.float64),
+            "effect": np.array([reason.effect for reason in reasons], np.float64),
+            "topics": pl.Series(topics, dtype=pl.List(pl.String)),
+            "sentence": pl.Series(
+                [_sentence(collection, [reason]) for reason in reasons], dtype=pl.String
+            ),
+        }
+    )
 
 
 def sentences(

@@ -7,6 +7,7 @@ columns as every other array with `links`, and values that are item numbers.
 
 import re
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -17,6 +18,8 @@ from rateagain.kernels.lanes import PAD
 from rateagain.kernels.memory import aligned
 
 Part = TypeVar("Part")
+
+_hints: Any = cache(get_type_hints)
 
 _PADDED_SIZES = ("width", "rank", "components")
 """Kernels walk these in whole SIMD registers."""
@@ -35,7 +38,7 @@ def put(part: Any, name: str, contents: Contents) -> None:
 
 def get(kind: type[Part], name: str, contents: Contents, sizes: dict[str, int]) -> Part:
     """Raises `KeyError`, `TypeError` or `ValueError` if the contents do not fit."""
-    hints = get_type_hints(kind, include_extras=True)
+    hints = _hints(kind, include_extras=True)
     values: dict[str, Any] = {}
     for field in fields(kind):  # type: ignore[arg-type]
         key, hint = f"{name}.{field.name}", hints[field.name]

@@ -14,8 +14,9 @@ from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import ABSENT, Vocabulary, id_column, id_text
 from rateagain.errors import InputError
-from rateagain.files.pairs import read_ids
+from rateagain.files.pairs import read_ids, read_pairs
 from rateagain.files.ratings import RatingsSource, read_history
+from rateagain.files.sources import TableSource
 from rateagain.progress import log
 
 Id: TypeAlias = str | int
@@ -57,6 +58,23 @@ def find(vocabulary: Vocabulary, given: Ids | pl.Series) -> Found:
     if is_missing:
         raise InputError("An id is empty. Remove it from the list.")
     return Found(ids, np.where(numbers == ABSENT, np.int32(len(vocabulary)), numbers))
+
+
+def split_pairs(pairs: TableSource | Ratings) -> tuple[Ids | pl.Series, Ids | pl.Series]:
+    """The users and the items. A few plain tuples need none of the reader's care, or its time."""
+    if isinstance(pairs, list | tuple) and 0 < len(pairs) <= _FEW and all(map(_is_plain, pairs)):
+        users, items = zip(*pairs, strict=True)
+        return users, items
+    frame = read_pairs(pairs)
+    return frame["user"], frame["item"]
+
+
+def _is_plain(pair: object) -> bool:
+    return (
+        type(pair) is tuple
+        and len(pair) == 2
+        and all(type(id) is int or (type(id) is str and id.strip()) for id in pair)
+    )
 
 
 def examples(ids: pl.Series) -> str:

@@ -16,6 +16,7 @@ from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.data.ratings import Ratings
 from rateagain.errors import InputError
 from rateagain.models.model import NORMAL_REACH
+from rateagain.models.ranking import Audience
 from rateagain.noise.pairs import Pairs
 from rateagain.progress import log
 from rateagain.recommender.collection import Collection
@@ -38,15 +39,19 @@ def expected_change(recommender: "Recommender", ratings: Ratings) -> Floats:
     """
     person = find(recommender.ratings.users, ratings.users.ids).numbers[ratings.user]
     item = find(recommender.ratings.items, ratings.items.ids).numbers[ratings.item]
-    return _change(recommender, person, item, ratings.value, None)
+    return _change(recommender, person, item, ratings.value)
 
 
 def _change(
-    recommender: "Recommender", person: Ints, item: Ints, value: Floats, visitor: Ratings | None
+    recommender: "Recommender",
+    person: Ints,
+    item: Ints,
+    value: Floats,
+    audiences: list[Audience] | None = None,
 ) -> Floats:
     if not len(item):
         return np.zeros(0)
-    forecast, _ = recommender.forecast(person, item, visitor)
+    forecast, _ = recommender.forecast(person, item, audiences)
     mean = np.clip(forecast.mean, recommender.scale.low, recommender.scale.high)
     return (mean - value) ** 2 + (forecast.margin / NORMAL_REACH) ** 2
 
@@ -151,6 +156,10 @@ class _Interview:
         return Pairs.of(self.ratings, with_unknown=True)
 
     @cached_property
+    def _audiences(self) -> list[Audience]:
+        return list(self.source.audiences(self.visitor))
+
+    @cached_property
     def _manners(self) -> Manners:
         return self.request.manners(has_times=self.ratings.time is not None)
 
@@ -171,18 +180,18 @@ class _Interview:
 
     def _expected_change(self) -> Floats:
         asked = self.ratings.take(self._open_rows)
-        return _change(self.source, asked.user, asked.item, asked.value, self.visitor)
+        return _change(self.source, asked.user, asked.item, asked.value, self._audiences)
 
     def _likely_most(self, each: int, total: int) -> int:
         return min(each, _MOST_TIMES_THE_MEAN * (10 + total // max(len(self.users), 1)))
 
     def _by_value(self, each: int, total: int) -> Chosen:
         change, parts = self._expected_change(), []
-        for engine in self.source.engines:
+        for engine, audience in zip(self.source.engines, self._audiences, strict=True):
             is_open = self._is_open
             if engine.diet.kind is not None:
                 is_open = is_open & (self.collection.is_topic == (engine.diet.kind == "topic"))
-            asked = engine.audience(self.visitor), self._answers, self.users
+            asked = audience, self._answers, self.users
             limits = self._manners, self._likely_most(each, total), total
             parts.append(choose_by_value(engine, *asked, is_open, self._open_rows, change, *limits))
         return Chosen.joined(parts)

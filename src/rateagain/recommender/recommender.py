@@ -11,22 +11,30 @@ from rateagain.data.arrays import Floats, Ints
 from rateagain.data.catalog import Catalog
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
-from rateagain.data.vocabulary import picked
+from rateagain.data.sorting import highest
+from rateagain.data.vocabulary import frame_of, picked
 from rateagain.display import cards
 from rateagain.errors import InputError
 from rateagain.files.model_file import write_model_file
-from rateagain.files.pairs import read_pairs
 from rateagain.files.sources import TableSource
 from rateagain.models.batches import forecast_pairs, ranked_lists
 from rateagain.models.model import Forecast
-from rateagain.models.ranking import Lists, Request
+from rateagain.models.ranking import Audience, Lists, Request
 from rateagain.models.settings import require_known, share, whole_number
 from rateagain.progress import log
 from rateagain.recommender import questions, saving
 from rateagain.recommender.collection import Collection, Kind
 from rateagain.recommender.engine import Engine, basis_names
 from rateagain.recommender.explanations import reason_frame, sentences
-from rateagain.recommender.inputs import History, Id, Ids, find, note_unknown, visitor_ratings
+from rateagain.recommender.inputs import (
+    History,
+    Id,
+    Ids,
+    find,
+    note_unknown,
+    split_pairs,
+    visitor_ratings,
+)
 from rateagain.recommender.question_request import QuestionRequest
 
 
@@ -91,16 +99,19 @@ class Recommender:
                 isinstance(each, str | int) for each in items[:1]
             ):
                 raise InputError("Give a list of (user, item), or a list of items and a history.")
-            frame = read_pairs(items)
-            asked, items = self._asked(frame["user"], None), frame["item"]
+            users, items = split_pairs(items)
+            asked = self._asked(users, None)
         else:
             asked = self._asked(None, history)
         found = find(self.ratings.items, items)
-        place = np.arange(len(found.ids)) if history is None else np.zeros(len(found.ids), int)
-        forecast, basis = self.forecast(asked.rows[place], found.numbers, asked.visitor)
+        who, rows = asked.ids, asked.rows
+        if history is not None:
+            rows = np.zeros_like(found.numbers)
+            who = picked(who, rows)
+        forecast, basis = self.forecast(rows, found.numbers, self.audiences(asked.visitor))
         note_unknown(found.ids, basis >= 2, "item", "basis is new-item")
-        ids = {"user": picked(asked.ids, place), "item": found.ids}
-        return pl.DataFrame({**ids, **self._interval(forecast), "basis": basis_names(basis)})
+        ids = {"user": who, "item": found.ids}
+        return frame_of({**ids, **self._interval(forecast), "basis": basis_names(basis)})
 
     def recommend(
         self, user: Ids | None = None, n: int = 10, *, history: History | None = None, **choice: Any
@@ -153,7 +164,7 @@ class Recommender:
 
         def as_frame(lists: Lists) -> pl.DataFrame:
             person = asked.rows[lists.place]
-            columns = {
+            columns: dict[str, Any] = {
                 "user": picked(asked.ids, lists.place),
                 "rank": lists.rank,
                 **self.collection.named(lists.item),
@@ -163,7 +174,7 @@ class Recommender:
             }
             if why:
                 columns["why"] = sentences(self.collection, engine, audience, person, lists.item)
-            return pl.DataFrame(columns)
+            return frame_of(columns)
 
         return map(as_frame, ranked_lists(engine.ranker, audience, asked.rows, request))
 
@@ -214,11 +225,12 @@ class Recommender:
         number = int(found.numbers[0])
         kind = kind or ("topic" if self.collection.is_topic[number] else "item")
         is_open = self.collection.open_to(kind, **filters)
-        asked = self._asked(
-            None if user is None else [user], {} if user is history is None else history
-        )
         engine = self._engine_for(kind == "topic")
-        audience, row = engine.audience(asked.visitor), asked.rows[0]
+        if user is history is None:
+            audience, row = engine.newcomer, 0
+        else:
+            asked = self._asked(None if user is None else [user], history)
+            audience, row = engine.audience(asked.visitor), asked.rows[0]
         is_unplaced = engine.is_new & ~self.collection.concepts.is_linked
         is_open &= ~is_unplaced
         is_open[audience.seen.item[audience.seen.entries(row)]] = is_open[number] = False
@@ -226,10 +238,10 @@ class Recommender:
         note_unknown(found.ids, is_new, "item", "these are the most popular ones")
         likeness = engine.affinity.popularity if is_new[0] else engine.ranker.likeness(number)
         candidates = np.flatnonzero(is_open).astype(np.int32)
-        chosen = candidates[np.argsort(-likeness[candidates], kind="stable")[:n]]
+        chosen = candidates[highest(likeness[candidates], n)]
         person = np.full_like(chosen, row)
         similarity = np.where(is_new, np.nan, likeness[chosen].astype(np.float64))
-        return pl.DataFrame(
+        return frame_of(
             {
                 "rank": np.arange(1, len(chosen) + 1),
                 **self.collection.named(chosen),
@@ -267,16 +279,20 @@ class Recommender:
         """Write one file, atomically. It holds the ratings too, so keep it as private as they."""
         write_model_file(path, saving.contents_of(self.collection, self.engines))
 
+    def audiences(self, visitor: Ratings | None = None) -> list[Audience]:
+        """For the library's own use: the model's users, or a visitor, as each engine sees them."""
+        return [engine.audience(visitor) for engine in self.engines]
+
     def forecast(
-        self, person: Ints, item: Ints, visitor: Ratings | None = None
+        self, person: Ints, item: Ints, audiences: list[Audience] | None = None
     ) -> tuple[Forecast, Ints]:
         """For the library's own use: by row number, unclipped, and with the codes of `basis`."""
         whole, basis = Forecast(*np.empty((2, len(item)))), np.empty(len(item), np.int64)
-        for engine in self.engines:
+        for engine, audience in zip(self.engines, audiences or self.audiences(), strict=True):
             own: Any = slice(None)
             if engine.diet.kind is not None:
                 own = self.collection.is_topic[item] == (engine.diet.kind == "topic")
-            audience, pairs = engine.audience(visitor), (person[own], item[own])
+            pairs = person[own], item[own]
             forecast = forecast_pairs(engine.model, audience.people, *pairs)
             whole.mean[own], whole.margin[own] = engine.widened(forecast)
             basis[own] = engine.basis(audience, *pairs)
@@ -308,5 +324,6 @@ class Recommender:
 
     def _interval(self, forecast: Forecast) -> dict[str, Floats]:
         mean, margin = forecast.mean.astype(np.float64), forecast.margin
-        bounds = np.clip((mean, mean - margin, mean + margin), self.scale.low, self.scale.high)
+        bounds = np.array((mean, mean - margin, mean + margin))
+        bounds = np.minimum(np.maximum(bounds, self.scale.low), self.scale.high)
         return dict(zip(("prediction", "low", "high"), bounds, strict=True))

@@ -6,11 +6,11 @@ import polars as pl
 from rateagain.asking.chosen import NEW, Chosen
 from rateagain.data.arrays import Floats, sums_by
 from rateagain.data.ratings import Ratings
-from rateagain.data.vocabulary import picked
+from rateagain.data.vocabulary import frame_of, picked
 from rateagain.recommender.collection import Collection
 
-_KINDS = pl.Series(["item", "topic"])
 _QUESTIONS = pl.Series(["rate", "rerate"])
+_AT_RANDOM = pl.Series([None, False, True], dtype=pl.Boolean)
 _WHYS = {
     "known item": "You probably know it, and the answer says much about other items.",
     "known topic": "You probably know it, and the answer bears on all its items.",
@@ -41,17 +41,16 @@ def as_sheet(
     )
     trial = np.ones(len(is_again), np.int64)
     trial[is_again] += answers.trial[chosen.row[is_again]]
-    at_random = pl.Series([None, False, True], dtype=pl.Boolean)
-    return pl.DataFrame(
+    return frame_of(
         {
             "user": answers.users.take(chosen.user),
             **collection.named(chosen.item),
-            "kind": picked(_KINDS, is_topic),
+            "kind": collection.kinds(chosen.item),
             "question": picked(_QUESTIONS, is_again),
             "value": pl.Series(value, nan_to_null=True),
             "why": picked(_WHY_TEXTS, np.where(is_again, names.index("again"), why)),
             "trial": trial,
-            "at_random": picked(at_random, is_again * (1 + chosen.at_random)),
+            "at_random": picked(_AT_RANDOM, is_again * (1 + chosen.at_random)),
             "rating": pl.Series(np.full(len(trial), np.nan), nan_to_null=True),
         }
     )

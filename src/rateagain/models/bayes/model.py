@@ -41,6 +41,7 @@ from rateagain.models.bayes.shard import Given, Shard, as_design
 from rateagain.models.companions import shared_sums
 from rateagain.models.histories import Histories, Matrix
 from rateagain.models.model import Forecast, Model, People
+from rateagain.models.products import products_with
 from rateagain.models.themes import Themes
 from rateagain.models.training import Corpus, Training
 
@@ -210,7 +211,7 @@ class Bayes(Model):
 
     def likeness(self, item: int) -> Floats:
         whitened, sizes = self._whitened_items
-        return np.asarray(np.einsum("ij,j->i", whitened, whitened[item]) / (sizes * sizes[item]))
+        return np.asarray(products_with(whitened, item) / (sizes * sizes[item]))
 
     def relinked(self, training: Training, is_changed: Mask) -> Self:
         has_had_links = len(self.themes.topics) > 0
@@ -226,7 +227,8 @@ class Bayes(Model):
         """Items where distance is disagreement among real users; doubt keeps rare ones modest."""
         factors = self.user_rows[:, :-2]
         tastes = np.cov(factors, rowvar=False, ddof=0) + 0.1 * self.covariance[:-1, :-1]
-        whitened = (self.design[:, :-2] @ np.linalg.cholesky(tastes)).astype(np.float32)
+        whitened = aligned_zeros(*self.design.shape)
+        whitened[:, :-2] = self.design[:, :-2] @ np.linalg.cholesky(tastes)
         return whitened, np.sqrt((whitened**2).sum(axis=1) + self.item_doubt)
 
     @cached_property
