@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from rateagain.cli.clustering import Cluster, client_of
 from rateagain.cli.options import PAIRS_OPTIONS, Fitting, Reading, fitting_option
 from rateagain.cli.output import Output, refuse_overwriting
 from rateagain.cli.requests import Choosing, Visitor
@@ -34,17 +35,19 @@ def recommend(
         ),
     ] = 0,
     why: Annotated[bool, typer.Option("--why", help="Give the reasons for each.")] = False,
+    cluster: Cluster = None,
     sources: SourceFiles = None,
 ) -> None:
     """List the best unseen items for users, or for someone new."""
     source = reading.source(sources, fitting.catalogs)
     output.check(*source.files, visitor.history, *choosing.files())
     history, keywords = _history_unless(user, visitor, reading), choosing.keywords()
-    recommender = fitting.open(source, history=visitor.history)
-    if history is None and not (user or len(recommender.ratings.users)):
-        history = {}  # With no users yet, the list is the first visitor's.
-    keywords |= {"diversity": diversity, "why": why}
-    output.write(recommender.recommend_batches(user or None, n, history=history, **keywords))
+    with client_of(cluster) as client:
+        recommender = fitting.open(source, history=visitor.history, client=client)
+        if history is None and not (user or len(recommender.ratings.users)):
+            history = {}  # With no users yet, the list is the first visitor's.
+        keywords |= {"diversity": diversity, "why": why, "client": client}
+        output.write(recommender.recommend_batches(user or None, n, history=history, **keywords))
 
 
 def similar(
@@ -116,6 +119,7 @@ def predict(
     output: Output,
     fitting: OneModel,
     reading: Sourcing,
+    cluster: Cluster = None,
 ) -> None:
     """Predict ratings, with 80% intervals, in the order of PAIRS."""
     from rateagain.files.pairs import read_ids, read_pairs
@@ -128,8 +132,9 @@ def predict(
         asked = read_pairs(pairs, **reading.keywords(PAIRS_OPTIONS))
     else:
         asked = read_ids(pairs)
-    recommender = fitting.open(source, reads_more=history is None, history=visitor.history)
-    output.write([recommender.predict(asked, history=history)])
+    with client_of(cluster) as client:
+        recommender = fitting.open(source, history is None, visitor.history, client)
+        output.write([recommender.predict(asked, history=history)])
 
 
 def fit(
@@ -142,6 +147,7 @@ def fit(
         list[str] | None,
         typer.Argument(metavar="RATINGS", help="Ratings files. --db or --catalog can do without."),
     ] = None,
+    cluster: Cluster = None,
 ) -> None:
     """Fit a model and save it, for the other commands to use at once."""
     from rateagain.files.atomic import check_writable
@@ -149,9 +155,10 @@ def fit(
     check_writable(output)
     source = reading.source(ratings, fitting.catalogs)
     refuse_overwriting(output, *source.files)
-    recommender = fitting.fit(source)
-    recommender.save(output)
-    log.info("Saved %s: %s on %s.", output, recommender.model_name, recommender.ratings.summary)
+    with client_of(cluster) as client:
+        recommender = fitting.fit(source, client=client)
+        recommender.save(output)
+    log.info("Saved %s: %s.", output, recommender.summary)
 
 
 def evaluate(

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from rateagain.cli.clustering import Cluster, client_of
 from rateagain.cli.options import fitting_option
 from rateagain.cli.sources import RatingsFile
 from rateagain.cli.stored import Sourcing
@@ -42,6 +43,7 @@ def interview(
     ] = None,
     assignments: Assignments = None,
     seed: Seed = 0,
+    cluster: Cluster = None,
 ) -> None:
     """Which questions pay: new items, topics or re-ratings? Replay interviews to find out."""
     from rateagain.evaluation.interview.arms import checked_strategies
@@ -52,7 +54,10 @@ def interview(
     keywords = study_keywords(source, [MODEL], assignments, seed)
     keywords |= {"users": users, "questions": questions, "target": target, "given": given}
     keywords["strategies"] = checked_strategies(strategies)
-    reporting.write(study_interview(source.ratings(), source.catalog, **keywords))
+    with client_of(cluster) as client:
+        reporting.write(
+            study_interview(source.ratings(), source.catalog, client=client, **keywords)
+        )
 
 
 COMMANDS = (interview,)

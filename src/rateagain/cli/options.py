@@ -138,7 +138,7 @@ class Fitting:
     def keywords(self, models: list[str]) -> dict[str, Any]:
         """The keywords of `fit` and `evaluate`, checked before any file is read."""
         from rateagain.models.settings import settings_by_model
-        from rateagain.recommender.fitting import checked_mix
+        from rateagain.recommender.recipe import checked_mix
 
         settings = {}
         for assignment in self.assignments or ():

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from rateagain.cli.clustering import Cluster, client_of
 from rateagain.cli.output import Output
 from rateagain.cli.simulate import simulate
 from rateagain.cli.sources import RatingsFile
@@ -82,6 +83,7 @@ def denoise(
         typer.Option("--rule", metavar="RULE", help="mildest (the paper's), mean, latest, first."),
     ] = "mildest",
     gamma: Gamma = None,
+    cluster: Cluster = None,
 ) -> None:
     """Turn repeated ratings into one for each user and item."""
     from rateagain.evaluation import repeats
@@ -90,7 +92,9 @@ def denoise(
     source = reading.source(ratings)
     output.check(*source.files)
     check_rule(rule.lower(), gamma)
-    output.write([repeats.denoise(source.ratings(), rule.lower(), gamma)])
+    given, options = (source.ratings(), {}) if cluster is None else source.for_cluster()
+    with client_of(cluster) as client:
+        output.write(repeats.denoised_batches(given, rule.lower(), gamma, client, **options))
 
 
 COMMANDS: tuple[Callable[..., None], ...] = (noise, denoise, simulate)

@@ -179,17 +179,12 @@ def serve(
 
 def _recipe(fitting: OneModel) -> dict[str, Any]:
     """The keywords of every refit, checked now: a refit would fail out of sight."""
-    from rateagain.models.settings import whole_number
-    from rateagain.noise.denoise import check_rule
+    from rateagain.recommender.recipe import Recipe
 
     model = fitting.models[0] if fitting.models else "bayes"
     recipe = fitting.keywords([model]) | {"model": model}
     del recipe["catalog"]
-    whole_number("seed", recipe["seed"], least=0)
-    if fitting.repeats is not None:
-        check_rule(fitting.repeats, fitting.gamma)
-    if fitting.gamma is not None and fitting.repeats != "mildest":
-        raise InputError("--gamma needs --repeats mildest. Add that, or remove it.")
+    Recipe.of(**recipe)
     return recipe
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -60,7 +60,7 @@ class OneModel(Fitting):
                 "`rateagain evaluate`."
             )
 
-    def fit(self, source: Source, has_others: bool = False) -> "Recommender":
+    def fit(self, source: Source, has_others: bool = False, client: Any = None) -> "Recommender":
         from rateagain.files.doubts import may_be_catalog
         from rateagain.recommender.fitting import fit
         from rateagain.recommender.updating import withdrawing
@@ -72,6 +72,9 @@ class OneModel(Fitting):
             raise InputError(
                 "Name a ratings file or a saved model, or give --db or --catalog FILE."
             )
+        if client is not None:
+            paths, reading = source.for_cluster()
+            return fit(paths, model=name, client=client, **keywords, **reading)
         try:
             ratings = source.ratings(may_be_empty=bool(source.catalog), has_others=has_others)
         except InputError as error:
@@ -84,7 +87,11 @@ class OneModel(Fitting):
         return withdrawing(fitted, source.withdrawn) if source.withdrawn else fitted
 
     def open(
-        self, source: Source, reads_more: bool = False, history: str | None = None
+        self,
+        source: Source,
+        reads_more: bool = False,
+        history: str | None = None,
+        client: Any = None,
     ) -> "Recommender":
         """Options for reading may serve only pairs (`reads_more`) or a history."""
         from rateagain.recommender.fitting import load
@@ -95,9 +102,9 @@ class OneModel(Fitting):
         if history is not None:
             reading = reading.without(HISTORY_OPTIONS)
         if source.db is not None:
-            return self.fit(replace(source, reading=reading))
+            return self.fit(replace(source, reading=reading), client=client)
         if (path := saved_model(source.paths)) is None:
-            return self.fit(source, has_others=history is not None)
+            return self.fit(source, history is not None, client)
         if self != OneModel() or reading != Reading():
             raise InputError(
                 f"{path} is a fitted model, so options for reading and fitting would be ignored. "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -91,6 +91,12 @@ class Source:
         if not (may_be_empty or snapshot.ratings.rated.any()):
             raise InputError(f"{name} holds no ratings yet. Add some with `rateagain import`.")
         return read_ratings(snapshot.ratings, scale=self.reading.scale)
+
+    def for_cluster(self) -> tuple[Sequence[str], dict[str, Any]]:
+        """The files that the workers are to read, and the options for reading them."""
+        if self.db is not None or not self.paths:
+            raise InputError("--cluster needs Parquet files, or a folder of them.")
+        return self.paths, {name: value for name, value in self.reading.keywords().items() if value}
 
     @cached_property
     def _stored(self) -> "tuple[str, Snapshot]":

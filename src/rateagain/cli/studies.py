@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from rateagain.cli.clustering import Cluster, client_of
 from rateagain.cli.options import Fitting, fitting_option
 from rateagain.cli.output import refuse_overwriting
 from rateagain.cli.repeats import Gamma
@@ -109,6 +110,7 @@ def rerating(
     ] = None,
     assignments: Assignments = None,
     seed: Seed = 0,
+    cluster: Cluster = None,
 ) -> None:
     """Is asking again worth it? Rerun "Rate it Again" on ratings with repeats."""
     from rateagain.evaluation.rerating.study import models_needed, study_rerating
@@ -116,10 +118,9 @@ def rerating(
     source = replace(reading.source(ratings), study=study)
     reporting.check(*source.files)
     keywords = study_keywords(source, models_needed(models or []), assignments, seed)
-    report = study_rerating(
-        source.ratings(), models, splits=splits, test_share=test_share, gamma=gamma, **keywords
-    )
-    reporting.write(report)
+    keywords |= {"splits": splits, "test_share": test_share, "gamma": gamma}
+    with client_of(cluster) as client:
+        reporting.write(study_rerating(source.ratings(), models, client=client, **keywords))
 
 
 COMMANDS = (rerating,)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from rateagain.cli.clustering import Cluster, client_of
 from rateagain.cli.options import GROUPS_OPTIONS, fitting_option
 from rateagain.cli.sources import RatingsFile
 from rateagain.cli.stored import Sourcing
@@ -39,6 +40,7 @@ def topics(
     test_share: TestShare = 0.1,
     assignments: Assignments = None,
     seed: Seed = 0,
+    cluster: Cluster = None,
 ) -> None:
     """Do ratings of topics help with items, and the reverse? Compare the ways to mix them."""
     from rateagain.evaluation.topics.arms import MODELS
@@ -54,10 +56,9 @@ def topics(
         if reading.wide:
             raise InputError("--group needs one rating a row. Leave out --wide, or --group.")
         keywords["group"] = read_groups(ratings, group, **reading.keywords(GROUPS_OPTIONS))
-    report = study_topics(
-        source.ratings(), source.catalog, splits=splits, test_share=test_share, **keywords
-    )
-    reporting.write(report)
+    keywords |= {"splits": splits, "test_share": test_share}
+    with client_of(cluster) as client:
+        reporting.write(study_topics(source.ratings(), source.catalog, client=client, **keywords))
 
 
 COMMANDS = (topics,)

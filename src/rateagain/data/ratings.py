@@ -62,11 +62,15 @@ class Ratings:
 
     @property
     def summary(self) -> str:
+        return self.summary_of(int(self.rated.sum()))
+
+    def summary_of(self, count: int) -> str:
+        """For `count` ratings by these users of these items."""
         topics = int(self.is_topic.sum())
         rated = [counted(len(self.items) - topics, "item")] * (not 0 < topics == len(self.items))
         rated += [counted(topics, "topic")] * (topics > 0)
         return (
-            f"{counted(int(self.rated.sum()), 'rating')} by {counted(len(self.users), 'user')} "
+            f"{counted(count, 'rating')} by {counted(len(self.users), 'user')} "
             f"of {' and '.join(rated)}, scale {self.scale}"
         )
 

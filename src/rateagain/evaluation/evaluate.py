@@ -19,7 +19,8 @@ from rateagain.models.settings import settings_by_model, whole_number
 from rateagain.noise.measures import magic_barrier
 from rateagain.progress import log, without_warnings
 from rateagain.recommender.collection import Collection
-from rateagain.recommender.fitting import checked_mix, fit
+from rateagain.recommender.fitting import fit
+from rateagain.recommender.recipe import checked_mix
 from rateagain.recommender.recommender import Recommender
 
 DEFAULT_MODELS = ("bayes", "user-mean", "item-mean")

@@ -1,7 +1,13 @@
 """Measuring and removing noise, for files and frames."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import polars as pl
 
+from rateagain.cluster.denoising import denoised_frames
+from rateagain.cluster.reading import read_shards
+from rateagain.cluster.tasks import Client
 from rateagain.data.scale import Scale
 from rateagain.files.ratings import RatingsSource, read_ratings
 from rateagain.models.settings import whole_number
@@ -16,6 +22,7 @@ def denoise(
     rule: str = "mildest",
     gamma: float | None = None,
     scale: Scale | str | tuple[float, ...] | None = None,
+    client: Client = None,
 ) -> pl.DataFrame:
     """Columns `user, item, rating`, with one row a pair. The counts go to the log.
 
@@ -23,16 +30,21 @@ def denoise(
         rule: `mildest` (Algorithm 1 of Amatriain et al. 2009), `mean`, `latest` or `first`.
         gamma: The largest difference that is a mild disagreement. Default: a quarter of the scale.
         scale: `"LOW:HIGH[:STEP]"`. Inferred if left out; its middle decides what is mild.
+        client: A Dask client, whose workers read `source`, a folder of Parquet files.
     """
+    return pl.concat(denoised_batches(source, rule, gamma, client, scale=scale))
+
+
+def denoised_batches(
+    source: RatingsSource, rule: str, gamma: float | None, client: Client = None, **reading: Any
+) -> Iterator[pl.DataFrame]:
+    """`denoise` in pieces, with the options of `read_ratings`."""
     check_rule(rule, gamma)
-    denoised = denoise_ratings(read_ratings(source, scale=scale), rule, gamma)
+    if client is not None:
+        return denoised_frames(read_shards(client, source, **reading), rule, gamma)
+    denoised = denoise_ratings(read_ratings(source, **reading), rule, gamma)
     log.info("%s", denoised.summary)
-    ratings = denoised.ratings
-    return pl.select(
-        user=pl.lit(ratings.users.ids).gather(ratings.user),
-        item=pl.lit(ratings.items.ids).gather(ratings.item),
-        rating=ratings.value,
-    )
+    return iter([denoised.frame()])
 
 
 def measure_noise(

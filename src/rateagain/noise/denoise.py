@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
+import polars as pl
 
+from rateagain.data.arrays import Floats
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.errors import InputError, not_one_of
@@ -30,10 +32,19 @@ class Denoised:
     strong: int
     """Two of the ratings differ by more. A third may still settle it."""
     dropped: int
+    kept: int
+
+    def frame(self, rows: slice = slice(None)) -> pl.DataFrame:
+        ratings = self.ratings
+        return pl.select(
+            user=pl.lit(ratings.users.ids).gather(ratings.user[rows]),
+            item=pl.lit(ratings.items.ids).gather(ratings.item[rows]),
+            rating=ratings.value[rows],
+        )
 
     @property
     def pairs(self) -> int:
-        return len(self.ratings) + self.dropped
+        return self.kept + self.dropped
 
     @property
     def repeated(self) -> int:
@@ -68,13 +79,12 @@ def default_gamma(scale: Scale) -> float:
     return float(f"{scale.step * max(0, min(math.ceil(steps / 4), steps - 1)):.12g}")
 
 
-def _with_step(ratings: Ratings) -> Scale:
+def usual_gamma(scale: Scale, values: Floats) -> float:
     """Declaring the scale as 1:7, with no step, must not change what is a mild disagreement."""
-    scale = ratings.scale
-    if scale.step is not None or not ratings.rated.any():
-        return scale
-    used = Scale.infer(np.append(ratings.value[ratings.rated], (scale.low, scale.high)))
-    return replace(used, step=1) if used.step and used.step % 1 == 0 else used
+    if scale.step is None and len(values := values[~np.isnan(values)]):
+        used = Scale.infer(np.append(values, (scale.low, scale.high)))
+        scale = replace(used, step=1) if used.step and used.step % 1 == 0 else used
+    return default_gamma(scale)
 
 
 def check_rule(rule: str, gamma: float | None = None) -> None:
@@ -95,7 +105,7 @@ def denoise_ratings(
     An "unknown" is no rating: it leaves the pair's ratings standing, and is not in the result.
     """
     check_rule(rule, gamma)
-    gamma = default_gamma(_with_step(ratings)) if gamma is None else float(gamma)
+    gamma = usual_gamma(ratings.scale, ratings.value) if gamma is None else float(gamma)
     pairs, scale = Pairs.of(ratings), ratings.scale
     value, tally = mildest(pairs, gamma)
     if rule == "mean":
@@ -118,4 +128,6 @@ def denoise_ratings(
         scale=scale,
     )
     agreements, mild, strong = tally.tolist()
-    return Denoised(denoised, rule, gamma, agreements, mild, strong, len(pairs) - len(value))
+    return Denoised(
+        denoised, rule, gamma, agreements, mild, strong, len(pairs) - len(value), len(value)
+    )

@@ -7,24 +7,27 @@ from typing import Any
 
 import numpy as np
 
+from rateagain.cluster.reading import read_shards
+from rateagain.cluster.tasks import Client
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
-from rateagain.errors import InputError, not_one_of
+from rateagain.errors import InputError
 from rateagain.files.catalogs.read import CatalogSource, read_catalog
 from rateagain.files.model_file import is_model_file, read_model_file
 from rateagain.files.ratings import RatingsSource, read_ratings, read_ratings_if_any
+from rateagain.models.bayes.model import Bayes
 from rateagain.models.means import ItemMean
-from rateagain.models.model import Model
-from rateagain.models.registry import MODELS, model_named
-from rateagain.models.settings import settings_by_model, whole_number
 from rateagain.models.training import Training
-from rateagain.noise.denoise import check_rule, denoise_ratings
+from rateagain.noise.denoise import denoise_ratings
 from rateagain.progress import log
 from rateagain.recommender import saving
+from rateagain.recommender.cluster_fitting import fit_shards
 from rateagain.recommender.collection import Collection
 from rateagain.recommender.engine import Diet, Engine
+from rateagain.recommender.recipe import Recipe
 from rateagain.recommender.recommender import Recommender
 
+_READING = signature(read_ratings).parameters.keys()
 _FEW_RATINGS = 200
 _MOST_OFFSET = 1e4
 """Models compute in float32, where ratings far from zero for their range would run together."""
@@ -40,7 +43,8 @@ def fit(
     gamma: float | None = None,
     seed: int = 0,
     scale: Scale | str | tuple[float, ...] | None = None,
-    **settings: object,
+    client: Client = None,
+    **settings: Any,
 ) -> Recommender:
     """Fit a model to ratings, to a catalogue, or to both. Each may be a file or a frame.
 
@@ -53,23 +57,28 @@ def fit(
         gamma: For the rule `mildest`, as in `denoise`.
         seed: The same seed gives the same model, on any number of threads.
         scale: `"LOW:HIGH[:STEP]"`. Inferred from the ratings if left out; with none, 1 to 5.
+        client: A Dask client, whose workers read `ratings`, a folder of Parquet files, and keep
+            them. The options of `read_ratings` may then be given here.
         settings: The model's own, such as `effort="fast"`.
     """
-    if reading := sorted(settings.keys() & signature(read_ratings).parameters.keys()):
+    reading = {name: settings.pop(name) for name in sorted(settings.keys() & _READING)}
+    if reading and client is None:
         raise InputError(
-            f"{reading[0]} is an option of read_ratings. Call that, and fit its result."
+            f"{min(reading)} is an option of read_ratings. Call that, and fit its result."
         )
     if isinstance(ratings, str | os.PathLike) and is_model_file(ratings):
         raise InputError(f"{ratings} is a saved model. Open it with load.")
-    kind, typed = model_named(model), settings_by_model([model], settings)[model]
-    seed, mix = whole_number("seed", seed, least=0), checked_mix(model, mix)
-    if getattr(typed, "mediated", False) or mix == "mediated":
-        mix, typed = "mediated", replace(typed, mediated=True)
-    if repeats is not None:
-        check_rule(repeats, gamma)
-    if gamma is not None and repeats != "mildest":
-        raise InputError(
-            "gamma belongs to the rule mildest. Choose that for repeats, or remove it."
+    recipe = Recipe.of(model, mix, repeats, gamma, seed, **settings)
+    if client is not None:
+        if recipe.kind is not Bayes:
+            raise InputError(f"A cluster fits only bayes, not {model}. Fit that on one machine.")
+        shards = read_shards(client, ratings, scale=scale, **reading)
+        collection = Collection.of(
+            shards.outline, None if catalog is None else read_catalog(catalog)
+        )
+        _require_spread(collection.ratings.scale)
+        return fit_shards(
+            shards, collection, recipe.diets(collection), recipe.settings, recipe.seed
         )
     if catalog is not None:
         collection = Collection.of(
@@ -79,26 +88,20 @@ def fit(
         collection = Collection.of(read_ratings(ratings, scale=scale), None)
     else:
         raise InputError("There is nothing to fit. Give ratings, a catalogue, or both.")
-    whole = Diet(None, repeats, None if gamma is None else float(gamma))
-    _require_enough(collection, kind, whole)
-    diets = [whole]
-    if mix == "same" and collection.is_topic.any():
-        diets = [whole._replace(kind="item"), whole._replace(kind="topic")]
-    return Recommender(collection, [_engine(collection, diet, kind, typed, seed) for diet in diets])
+    _require_spread(collection.ratings.scale)
+    if not collection.ratings.rated.any() and not (
+        recipe.kind.uses_catalog and catalog is not None
+    ):
+        raise InputError(f"There are no ratings to fit {model} to. With a catalogue, use bayes.")
+    served = _by_rule(collection.ratings, recipe.diet)
+    return Recommender(
+        collection, [_engine(collection, served, diet, recipe) for diet in recipe.diets(collection)]
+    )
 
 
 def load(path: str | os.PathLike[str]) -> Recommender:
     """Open what `Recommender.save` wrote."""
     return Recommender(*saving.opened(read_model_file(path), path))
-
-
-def checked_mix(model: str, mix: str | None) -> str:
-    mixes = model_named(model).mixes
-    if mix is not None and mix not in mixes:
-        if others := [name for name, kind in MODELS.items() if mix in kind.mixes]:
-            raise InputError(f"The mix {mix} is only for {' and '.join(others)}, not for {model}.")
-        raise not_one_of("mix", mix, mixes)
-    return mix or mixes[0]
 
 
 def _young(ratings: Ratings) -> Ratings:
@@ -110,27 +113,24 @@ def _young(ratings: Ratings) -> Ratings:
     return replace(ratings, scale=Scale.infer(np.r_[1.0, 2, 3, 4, 5, ratings.value[ratings.rated]]))
 
 
-def _require_enough(collection: Collection, kind: type[Model], diet: Diet) -> None:
-    ratings, repeats = collection.ratings, diet.repeats
-    if 0 < ratings.scale.span * _MOST_OFFSET < abs(ratings.scale.low):
-        raise InputError(
-            f"The ratings hardly differ for their size. Subtract {ratings.scale.low:g}."
-        )
-    if repeats is not None:
-        denoised = denoise_ratings(ratings, repeats, diet.gamma)
-        log.info("%s", denoised.summary)
-        if denoised.dropped and not len(denoised.ratings):
-            raise InputError(f"No ratings are left after the rule {repeats}. Choose another.")
-    if not ratings.rated.any() and not (kind.uses_catalog and collection.catalog is not None):
-        raise InputError(
-            f"There are no ratings to fit {kind.name} to. With a catalogue, use bayes."
-        )
+def _require_spread(scale: Scale) -> None:
+    if 0 < scale.span * _MOST_OFFSET < abs(scale.low):
+        raise InputError(f"The ratings hardly differ for their size. Subtract {scale.low:g}.")
 
 
-def _engine(
-    collection: Collection, diet: Diet, kind: type[Model], settings: Any, seed: int
-) -> Engine:
-    training = Training.of(diet.served(collection.ratings), collection.concepts)
-    if not len(training.by_user.item) and not kind.uses_catalog:
+def _by_rule(ratings: Ratings, diet: Diet) -> Ratings:
+    if diet.repeats is None:
+        return ratings
+    denoised = denoise_ratings(ratings, diet.repeats, diet.gamma)
+    log.info("%s", denoised.summary)
+    if denoised.dropped and not len(denoised.ratings):
+        raise InputError(f"No ratings are left after the rule {diet.repeats}. Choose another.")
+    return denoised.ratings
+
+
+def _engine(collection: Collection, served: Ratings, diet: Diet, recipe: Recipe) -> Engine:
+    training, kind = Training.of(diet.of_kind(served), collection.concepts), recipe.kind
+    if not training.pairs and not kind.uses_catalog:
         kind = ItemMean  # Nobody rated this kind, so it gets the middle of the scale.
-    return Engine(collection.ratings, diet, training, kind.fit(training, settings, seed))
+    model = kind.fit(training, recipe.settings, recipe.seed)
+    return Engine(collection.ratings, diet, training, model)

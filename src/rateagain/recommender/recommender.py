@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from rateagain.cluster.tasks import Client, mapped
 from rateagain.data.arrays import Floats, Ints
 from rateagain.data.catalog import Catalog
 from rateagain.data.ratings import Ratings
@@ -37,6 +39,12 @@ from rateagain.recommender.inputs import (
 )
 from rateagain.recommender.question_request import QuestionRequest
 
+_ROWS_A_TASK = 100_000
+
+
+def users_a_task(n: int) -> int:
+    return max(_ROWS_A_TASK // n, 1)
+
 
 class _Asked(NamedTuple):
     """The people whom a call is about."""
@@ -61,7 +69,11 @@ class Recommender:
         self._guests = guests
 
     def __repr__(self) -> str:
-        return f"<Recommender: {self.model_name} on {self.ratings.summary}>"
+        return f"<Recommender: {self.summary}>"
+
+    @property
+    def summary(self) -> str:
+        return f"{self.model_name} on {self.ratings.summary}"
 
     def _repr_html_(self) -> str:
         parts = [cards.paragraph(self.catalog.summary, "Catalog")] if self.catalog else []
@@ -131,8 +143,9 @@ class Recommender:
             property: Only topics of these properties, or items that have one.
             diversity: From 0, the best scores, to 1, the most varied list.
             why: Add the column `why`, a sentence of `explain`.
+            client: A Dask client, whose workers share out the users.
         """
-        require_known(choice, self.recommend_batches)
+        require_known(choice, Recommender.recommend_batches)
         frames = list(self.recommend_batches(user, n, history=history, **choice))
         return frames[0] if len(frames) == 1 else pl.concat(frames)
 
@@ -149,6 +162,7 @@ class Recommender:
         property: str | Iterable[str] | None = None,
         diversity: float = 0.0,
         why: bool = False,
+        client: Client = None,
     ) -> Iterator[pl.DataFrame]:
         """`recommend`, a few thousand users at a time, so that memory does not grow with them."""
         n, diversity = whole_number("n", n, least=1), share("diversity", diversity)
@@ -159,6 +173,13 @@ class Recommender:
         )
         if not is_open.any():
             log.warning("Nothing passes all the filters.")
+        if client is not None and history is None and len(asked.ids):
+            offered = self.collection.ids.ids.filter(is_open[:-1])
+            job = partial(
+                Recommender.recommend, n=n, diversity=diversity, why=why, kind=kind, include=offered
+            )
+            some = asked.ids.to_frame().iter_slices(users_a_task(n))
+            return mapped(client, job, self, (each.to_series() for each in some))
         audience = engine.audience(asked.visitor)
         request = Request(n, engine.affinity.ceiling(is_open), diversity)
 

@@ -83,7 +83,7 @@ class Refitter:
                 return
             finally:
                 self._has_tried = True
-            report = f"{fitted.recommender.model_name} on {fitted.recommender.ratings.summary}"
+            report = fitted.recommender.summary
             refits.end_refit(self._store, "done", report)
             log.info("Refitted %s.", report)
             count = fitted.origin.ratings

@@ -7,15 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rateagain.cluster.tasks import Client
 from rateagain.data.arrays import Floats
 from rateagain.data.catalog import Catalog
 from rateagain.evaluation.interview.arms import Arm
 from rateagain.evaluation.interview.marking import Marker, Marks
-from rateagain.evaluation.interview.panel import Panel, Respondent
-from rateagain.evaluation.interview.replay import Interviewer, history_of, volunteered
+from rateagain.evaluation.interview.panel import Panel, Respondent, Target
+from rateagain.evaluation.interview.replay import Interviewer, Turn, history_of, volunteered
+from rateagain.evaluation.repeating import repeated
 from rateagain.evaluation.report.blocks import Estimate
 from rateagain.evaluation.resampling import RowResampling, gain_from, ratio
-from rateagain.progress import tracked, watching, without_warnings
+from rateagain.progress import watching, without_warnings
 from rateagain.recommender.fitting import fit
 from rateagain.recommender.recommender import Recommender
 
@@ -28,11 +30,27 @@ class Plan(NamedTuple):
     """Ratings that each user has before the first question, the same for every arm."""
 
 
+class _Setting(NamedTuple):
+    recommender: Recommender
+    plans: Sequence[Plan]
+    depth: int
+    target: Target
+    seed: int
+
+
+class _Interviewed(NamedTuple):
+    """One person, under one plan."""
+
+    counts: Marks
+    turns: dict[Arm, list[Turn]]
+    totals: dict[tuple[Arm, int], Marks]
+
+
 class Results:
     """A `measure` is `item` or `topic`, for their RMSE, or `ndcg`. `stop` defaults to the last."""
 
-    def __init__(self, plan: Plan, panel: Panel, seed: int) -> None:
-        self.plan, self._panel, self._seed = plan, panel, seed
+    def __init__(self, plan: Plan, seed: int) -> None:
+        self.plan, self._seed = plan, seed
         self.asked: dict[Arm, Counter[str]] = {arm: Counter() for arm in plan.arms}
         self.answered: dict[Arm, Counter[str]] = {arm: Counter() for arm in plan.arms}
         self._counts: list[Marks] = []
@@ -44,23 +62,13 @@ class Results:
     def questions(self) -> int:
         return self.plan.stops[-1]
 
-    def add(self, recommender: Recommender, person: Respondent) -> None:
-        seed = self._seed + person.number
-        given = volunteered(person.answers, self.plan.given, seed)
-        interviewer = Interviewer(recommender, self.questions, self._panel.depth)
-        marker = Marker(recommender, person, self._panel.target)
-        self._counts.append(marker.counts)
-        marked: dict[object, Marks] = {}  # Arms often reach the same history.
-        for arm in self.plan.arms:
-            turns = interviewer.interview(arm, person.answers, given, seed)
+    def add(self, interviewed: _Interviewed) -> None:
+        self._counts.append(interviewed.counts)
+        for arm, turns in interviewed.turns.items():
             self.asked[arm].update(turn.kind for turn in turns)
             self.answered[arm].update(turn.kind for turn in turns if turn.rating is not None)
-            for stop in self.plan.stops:
-                rated = frozenset(turn for turn in turns[:stop] if turn.rating is not None)
-                if rated not in marked:
-                    history = history_of(given + turns[:stop], recommender.ratings)
-                    marked[rated] = marker.totals(history)
-                self._totals[arm, stop].append(marked[rated])
+        for key, marks in interviewed.totals.items():
+            self._totals[key].append(marks)
 
     def has(self, measure: str) -> bool:
         return bool(_column(self._counts, measure).any())
@@ -108,18 +116,40 @@ def run(
     catalog: Catalog | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    client: Client = None,
 ) -> list[Results]:
     """One result for each plan. They share the fits."""
-    results, folds = [Results(plan, panel, seed) for plan in plans], panel.folds
+    results, folds = [Results(plan, seed) for plan in plans], panel.folds
     for place, fold in enumerate(folds, 1):
         with without_warnings(), watching(None):
             recommender = fit(panel.others(fold), catalog, seed=seed, **(settings or {}))
         label = "Interviewing" + f", fold {place} of {len(folds)}" * (len(folds) > 1)
-        for person in tracked(list(panel.respondents(fold)), label):
-            with without_warnings(), watching(None):
-                for each in results:
-                    each.add(recommender, person)
+        setting = _Setting(recommender, plans, panel.depth, panel.target, seed)
+        for found in repeated(_interviews, setting, list(panel.respondents(fold)), label, client):
+            for each, interviewed in zip(results, found, strict=True):
+                each.add(interviewed)
     return results
+
+
+def _interviews(setting: _Setting, person: Respondent) -> list[_Interviewed]:
+    """One for each plan."""
+    recommender, seed, found = setting.recommender, setting.seed + person.number, []
+    marker = Marker(recommender, person, setting.target)
+    for plan in setting.plans:
+        given = volunteered(person.answers, plan.given, seed)
+        interviewer = Interviewer(recommender, plan.stops[-1], setting.depth)
+        own = _Interviewed(marker.counts, {}, {})
+        marked: dict[object, Marks] = {}  # Arms often reach the same history.
+        for arm in plan.arms:
+            turns = own.turns[arm] = interviewer.interview(arm, person.answers, given, seed)
+            for stop in plan.stops:
+                rated = frozenset(turn for turn in turns[:stop] if turn.rating is not None)
+                if rated not in marked:
+                    history = history_of(given + turns[:stop], recommender.ratings)
+                    marked[rated] = marker.totals(history)
+                own.totals[arm, stop] = marked[rated]
+        found.append(own)
+    return found
 
 
 def _column(marks: list[Marks], measure: str) -> Floats:

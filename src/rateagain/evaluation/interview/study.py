@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from rateagain.cluster.tasks import Client
 from rateagain.data.scale import Scale
 from rateagain.evaluation.interview import arms, curves
 from rateagain.evaluation.interview.findings import findings
@@ -38,6 +39,7 @@ def study_interview(
     seed: int = 0,
     scale: Scale | str | tuple[float, ...] | None = None,
     name: str | None = None,
+    client: Client = None,
     **settings: object,
 ) -> Report:
     """Which questions pay: new items, topics or re-ratings? Replay interviews with held-out users.
@@ -49,6 +51,7 @@ def study_interview(
         target: Test on a quarter of each user's `pairs`, or on the `last-trial` of all of them.
         given: Ratings that users start with where re-ratings alone are tried.
         name: What the report calls the data. Default: the file's name.
+        client: A Dask client, whose workers share out the repeats.
         settings: The default model's. `effort` is `fast` unless given.
     """
     typed = asdict(study_settings([MODEL], settings)[MODEL])
@@ -64,7 +67,7 @@ def study_interview(
         # Once every given rating is asked again, all ways of choosing them are alike.
         stops = _stops(min(questions, (given + 1) // 2))
         plans.append(Plan(arms.for_returners(panel.kinds, chosen), stops, given))
-    results = run(panel, plans, collection.catalog, seed, typed)
+    results = run(panel, plans, collection.catalog, seed, typed, client)
     name = data_name(ratings, name)
     return Report(
         title="Which questions pay?",

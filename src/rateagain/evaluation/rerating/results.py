@@ -8,24 +8,26 @@ import numpy as np
 
 from rateagain.data.arrays import Floats
 from rateagain.evaluation.report.blocks import Estimate
-from rateagain.evaluation.rerating.split import Design, Split
+from rateagain.evaluation.rerating.split import Design
 from rateagain.evaluation.resampling import Resampling, gain_from, ratio
 
 Scored: TypeAlias = tuple[Hashable, str]
 """An arm, which is one way to make a training set, and the name of a target."""
+Outcome: TypeAlias = tuple[dict[Hashable, Floats], dict[Hashable, float]]
+"""The `errors` and the `shares` of one split."""
 
 
 class Results:
     """Methods give an array: the figure itself, followed by its value in every draw."""
 
-    def __init__(self, design: Design, splits: Iterable[Split]) -> None:
+    def __init__(self, design: Design, outcomes: Iterable[Outcome]) -> None:
         self.design, self.trials = design, design.trials
         self._errors: dict[Hashable, Floats] = {}
         shares = defaultdict(list)
-        for split in splits:
-            for key, sums in split.errors.items():
+        for errors, own_shares in outcomes:
+            for key, sums in errors.items():
                 self._errors[key] = self._errors.get(key, 0) + sums
-            for key, share in split.shares.items():
+            for key, share in own_shares.items():
                 shares[key].append(share)
         self.shares = {key: float(np.mean(values)) for key, values in shares.items()}
         self._is_tested = np.any([counts > 0 for _, counts in self._errors.values()], axis=0)

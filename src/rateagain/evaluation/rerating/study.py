@@ -1,19 +1,20 @@
 """The whole study: from ratings to a report."""
 
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from dataclasses import asdict
 from numbers import Real
 
 import numpy as np
 
+from rateagain.cluster.tasks import Client
 from rateagain.data.scale import Scale
 from rateagain.errors import InputError
 from rateagain.evaluation.folds import fold_count, require_enough_to_test
+from rateagain.evaluation.repeating import repeated
 from rateagain.evaluation.report.blocks import Block, Finding, Note, Section
 from rateagain.evaluation.report.report import Report
 from rateagain.evaluation.rerating import agreement, complete, partial, robustness, rules, value
-from rateagain.evaluation.rerating.results import Results
+from rateagain.evaluation.rerating.results import Outcome, Results
 from rateagain.evaluation.rerating.split import PAPER_SPLITS, Design, Split, default_splits
 from rateagain.evaluation.rerating.trials import Trials
 from rateagain.evaluation.study_arguments import checked_seed_and_splits, data_name, study_settings
@@ -22,7 +23,6 @@ from rateagain.kernels.threads import one_blas_thread, thread_count
 from rateagain.noise.denoise import check_rule, default_gamma
 from rateagain.noise.measures import measure
 from rateagain.noise.result import DUPLICATED, Noise
-from rateagain.progress import tracked
 
 _BASELINES = ("user-mean", "item-mean")
 _PAPER_MODELS = ("user-knn", "item-knn", "svd")
@@ -42,6 +42,7 @@ def study_rerating(
     seed: int = 0,
     scale: Scale | str | tuple[float, ...] | None = None,
     name: str | None = None,
+    client: Client = None,
     **settings: object,
 ) -> Report:
     """Rerun "Rate it Again" on ratings with repeats, under its protocol and on a fixed target.
@@ -52,6 +53,7 @@ def study_rerating(
         test_share: The share of pairs that each split holds out.
         gamma: The largest difference that is a mild disagreement. Default: a quarter of the scale.
         name: What the report calls the data. Default: the file's name.
+        client: A Dask client, whose workers share out the repeats.
         settings: Each goes to the models that have it. `effort` is `fast` unless given.
     """
     chosen = list(dict.fromkeys([models] if isinstance(models, str) else models or ()))
@@ -67,8 +69,11 @@ def study_rerating(
     splits = splits or default_splits(len(trials), is_costly="bayes" in chosen)
     denoised = chosen or list(_DENOISED_MODELS)
     design = Design(trials, splits, float(test_share), seed, typed, _compared(chosen), denoised)
+    # Small fits are mostly Python, which threads only slow down.
+    threads = thread_count() if len(trials) >= _THREADED_PAIRS else 1
     with one_blas_thread:
-        return _report(Results(design, _finished_splits(design)), data_name(source, name))
+        outcomes = repeated(_outcome, design, range(splits), "Running splits", client, threads)
+        return _report(Results(design, outcomes), data_name(source, name))
 
 
 def models_needed(chosen: list[str]) -> list[str]:
@@ -80,24 +85,11 @@ def _compared(chosen: list[str]) -> list[str]:
     return list(dict.fromkeys([*_BASELINES, *(chosen or _PAPER_MODELS)]))
 
 
-def _finished_splits(design: Design) -> Iterator[Split]:
-    def finished(number: int) -> Split:
-        split = Split(design, number)
-        for experiment in _EXPERIMENTS:
-            experiment.run(split)
-        split.predictions.clear()
-        return split
-
-    # Small fits are mostly Python, which threads only slow down. This is not the models' own pool,
-    # because they wait for that one.
-    threads = thread_count() if len(design.trials) >= _THREADED_PAIRS else 1
-    pool = ThreadPoolExecutor(threads)
-    try:
-        done = pool.map(finished, range(design.splits))
-        for _ in tracked(range(design.splits), "Running splits"):
-            yield next(done)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+def _outcome(design: Design, number: int) -> Outcome:
+    split = Split(design, number)
+    for experiment in _EXPERIMENTS:
+        experiment.run(split)
+    return split.errors, split.shares
 
 
 def _report(results: Results, name: str | None) -> Report:

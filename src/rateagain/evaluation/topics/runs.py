@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rateagain.cluster.tasks import Client
 from rateagain.data.arrays import Floats, Ints
 from rateagain.data.catalog import Catalog
 from rateagain.evaluation.folds import dealt
+from rateagain.evaluation.repeating import repeated
 from rateagain.evaluation.topics.arms import Arm
 from rateagain.evaluation.topics.sample import Sample
-from rateagain.progress import tracked, watching, without_warnings
 from rateagain.recommender.fitting import fit
 
 _FULL_COUNT = 10
@@ -45,19 +46,22 @@ def held_out(sample: Sample, design: Design, split: int) -> Ints:
     return np.flatnonzero((place[pair] >= tested.start) & (place[pair] < tested.stop))
 
 
-def predict(sample: Sample, design: Design) -> Predictions:
-    tested: list[Ints] = []
-    predicted: dict[Arm, list[Floats]] = {arm: [] for arm in design.arms}
-    for split in tracked(range(design.splits), sample.titled("Running splits")):
-        tested.append(held_out(sample, design, split))
-        test = sample.ratings.take(tested[-1])
-        train = sample.ratings.take(np.delete(np.arange(len(sample.ratings)), tested[-1]))
-        for arm in design.arms:
-            settings = asdict(design.settings[arm.model])
-            settings.pop("mediated", None)  # The mix decides it.
-            with without_warnings(), watching(None):
-                how = {"model": arm.model, "mix": arm.mix, "seed": design.seed, **settings}
-                fitted = fit(train, catalog=design.catalog, **how)
-                predicted[arm].append(fitted.predict(test)["prediction"].to_numpy())
-    by_arm = {arm: np.concatenate(parts) for arm, parts in predicted.items()}
-    return Predictions(np.concatenate(tested), by_arm)
+def predict(sample: Sample, design: Design, client: Client = None) -> Predictions:
+    label = sample.titled("Running splits")
+    splits = list(repeated(_predicted, (sample, design), range(design.splits), label, client))
+    by_arm = {arm: np.concatenate([each.by_arm[arm] for each in splits]) for arm in design.arms}
+    return Predictions(np.concatenate([each.rows for each in splits]), by_arm)
+
+
+def _predicted(common: tuple[Sample, Design], split: int) -> Predictions:
+    sample, design = common
+    found = Predictions(held_out(sample, design, split), {})
+    test = sample.ratings.take(found.rows)
+    train = sample.ratings.take(np.delete(np.arange(len(sample.ratings)), found.rows))
+    for arm in design.arms:
+        settings = asdict(design.settings[arm.model])
+        settings.pop("mediated", None)  # The mix decides it.
+        how = {"model": arm.model, "mix": arm.mix, "seed": design.seed, **settings}
+        fitted = fit(train, catalog=design.catalog, **how)
+        found.by_arm[arm] = fitted.predict(test)["prediction"].to_numpy()
+    return found

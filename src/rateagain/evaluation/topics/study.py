@@ -6,6 +6,7 @@ from numbers import Real
 import numpy as np
 import polars as pl
 
+from rateagain.cluster.tasks import Client
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.errors import InputError
@@ -44,6 +45,7 @@ def study_topics(
     seed: int = 0,
     scale: Scale | str | tuple[float, ...] | None = None,
     name: str | None = None,
+    client: Client = None,
     **settings: object,
 ) -> Report:
     """Do ratings of topics help with items, and the reverse? Rerun Rutledge et al.'s experiments.
@@ -55,6 +57,7 @@ def study_topics(
         splits: How many times to hold out pairs. Default: 10, and fewer for more data.
         test_share: The share of pairs that each split holds out.
         name: What the report calls the data. Default: the file's name.
+        client: A Dask client, whose workers share out the repeats.
         settings: Each goes to the models that have it. `effort` is `fast` unless given.
     """
     typed = study_settings(MODELS, settings)
@@ -77,7 +80,7 @@ def study_topics(
         )
     splits = splits or default_splits(sum(sample.pairs for sample in samples))
     design = Design(collection.catalog, arms(has_links), typed, splits, float(test_share), seed)
-    results = [Scores(sample, predict(sample, design), seed) for sample in samples]
+    results = [Scores(sample, predict(sample, design, client), seed) for sample in samples]
     return _report(results, design, data_name(source, name), notes)
 
 
