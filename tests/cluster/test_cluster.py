@@ -166,11 +166,10 @@ def test_bad_input_names_its_place(client, folder, tmp_path):
 
 
 def test_commands(client, folder, repeated, tmp_path):
-    there, model = ("--cluster", client.scheduler.address), tmp_path / "m.model"
-    assert run("denoise", repeated, *there).stdout == run("denoise", repeated).stdout
-    fast = ("--set", "effort=fast")
-    assert run("fit", folder, "-o", model, *fast, *there).exit_code == 0
-    lists = run("recommend", model).stdout
+    there, model = f"--cluster {client.scheduler.address}", tmp_path / "m.model"
+    assert run(f"denoise {repeated} {there}").stdout == run(f"denoise {repeated}").stdout
+    run(f"fit {folder} -o {model} --set effort=fast {there}")
+    lists = run(f"recommend {model}").stdout
     assert lists.count("\n") == 6001
-    assert run("recommend", folder, *fast, *there).stdout == lists
-    assert run("recommend", model, *there).stdout == lists
+    assert run(f"recommend {folder} --set effort=fast {there}").stdout == lists
+    assert run(f"recommend {model} {there}").stdout == lists

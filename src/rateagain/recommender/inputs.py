@@ -36,14 +36,14 @@ class Found(NamedTuple):
     """An unknown id has the newcomers' number, which follows the last known one."""
 
 
-def find(vocabulary: Vocabulary, given: Ids | pl.Series) -> Found:
+def find(vocabulary: Vocabulary, given: Ids | pl.Series, once_each: bool = False) -> Found:
     if isinstance(given, Mapping):
         raise InputError("Expected an id or a list of ids, not a dict. Pass ratings as history=.")
     if isinstance(given, os.PathLike) or hasattr(given, "columns"):
         given = read_ids(cast(Any, given))
     if isinstance(given, pl.Series) and len(given) > _FEW:
-        ids = id_column(given)
-        is_missing, numbers = ids.has_nulls(), vocabulary.numbers(given)
+        ids = id_column(given).unique(maintain_order=True) if once_each else id_column(given)
+        is_missing, numbers = ids.has_nulls(), vocabulary.numbers(ids)
     else:
         values = (
             [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
@@ -54,6 +54,7 @@ def find(vocabulary: Vocabulary, given: Ids | pl.Series) -> Found:
                 raise InputError("Expected an id or a list of ids, not a list of rows.")
             is_missing = any(value is None or value != value for value in values)
         texts = [id_text(value) for value in values]
+        texts = list(dict.fromkeys(texts)) if once_each else texts
         ids, numbers = pl.Series(texts, dtype=pl.String), vocabulary.numbers_of(texts)
     if is_missing:
         raise InputError("An id is empty. Remove it from the list.")

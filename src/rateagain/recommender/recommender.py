@@ -333,10 +333,7 @@ class Recommender:
         known = (self.ratings if self._guests is None else self._guests).users
         if users is None:
             return _Asked(known.ids, np.arange(len(known), dtype=np.int32), self._guests)
-        ids, rows = find(known, users)
-        if once_each and len(ids) > 1:
-            is_first = ids.is_first_distinct()
-            ids, rows = ids.filter(is_first), rows[is_first.to_numpy()]
+        ids, rows = find(known, users, once_each)
         if self._guests is None:
             counts = sum(engine.training.by_user.counts[rows] for engine in self.engines)
             outcome = "basis is new-user, and nothing is personal"

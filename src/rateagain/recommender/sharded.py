@@ -60,7 +60,7 @@ class ShardedRecommender(Recommender):
         super().recommend_batches([], n, **choice)  # For its checks and notes.
         if user is None:
             return self._everyones_lists(n, choice)
-        ids, owners = self._owners(find(self.ratings.users, user).ids.unique(maintain_order=True))
+        ids, owners = self._owners(find(self.ratings.users, user, once_each=True).ids)
         calls = {
             index: methodcaller("recommend", ids.filter(owners == index), n, **choice)
             for index in set(owners.tolist()) or [0]
