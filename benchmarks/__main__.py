@@ -11,7 +11,7 @@ for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 
 
 def main():
-    from benchmarks import engine, interviews, portal, repeats, service, topics
+    from benchmarks import cluster, engine, interviews, portal, repeats, service, topics
     from benchmarks.arena import install_peers
 
     parts = {
@@ -24,6 +24,7 @@ def main():
         "interviews": interviews.interviews,
         "service": service.service,
         "portal": portal.portal,
+        "cluster": cluster.cluster,
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; all if left out")
@@ -33,7 +34,7 @@ def main():
         parser.error(f"no such part: {', '.join(unknown)}")
     if not os.path.isdir(os.environ.get("RATEAGAIN_DATA", "")):  # noqa: PTH112
         parser.error("set RATEAGAIN_DATA to the data folder that docs/benchmarks.md describes")
-    if set(arguments.parts or parts) - {"service", "portal"}:
+    if set(arguments.parts or parts) - {"service", "portal", "cluster"}:
         install_peers(arguments.peer_python)
     logging.disable(logging.WARNING)
     for name in arguments.parts or parts:
