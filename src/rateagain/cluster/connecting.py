@@ -17,6 +17,7 @@ def connected(address: str) -> Iterator[Any]:
     """A client of the scheduler at `address`, or for "local" of a process on each core."""
     try:
         from distributed import Client, LocalCluster
+        from distributed.comm import get_address_host
     except ImportError:
         raise InputError(
             "A cluster needs Dask. Install it with: pip install 'rateagain[cluster]'"
@@ -36,6 +37,8 @@ def connected(address: str) -> Iterator[Any]:
             )
             target = running.enter_context(cluster)
         try:
+            if target is address:
+                get_address_host(address)  # A client would hang while giving up on a malformed one.
             client = Client(target, timeout=_PATIENCE_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
             raise InputError(

@@ -98,7 +98,7 @@ def read_shards(client: Client, source: Any, **options: Any) -> Shards:
     firsts = _first_users(pl.concat(answers.each(_sampled, _SAMPLED * count)), count)
     homes = list(islice(cycle(workers), len(firsts) + 1))
     parts = answers.kept(_split, firsts).shuffled(_joined, homes, scale)
-    return _united(parts, parts.each(_outline), scale, source)
+    return _united(parts, parts.each(_outline), scale, chunks[0].piece_of)
 
 
 def _read(chunk: Chunk, options: dict[str, Any]) -> Answers:
@@ -141,13 +141,13 @@ def _outline(ratings: Ratings) -> _Outline:
 
 
 def _united(
-    parts: Remote[Ratings], found: Sequence[_Outline], scale: Scale | None, source: Any
+    parts: Remote[Ratings], found: Sequence[_Outline], scale: Scale | None, name: str
 ) -> Shards:
     for note in dict.fromkeys(note for each in found for note in each.notes):
         log.warning("%s", note)
     levels = np.unique(np.concatenate([each.levels for each in found]))
     if not len(levels):
-        raise InputError(f"{source}: no ratings. Check --rating-column and --unknown.")
+        raise InputError(f"{name}: no ratings. Check --rating-column and --unknown.")
     items, numbers = Vocabulary.encode(pl.concat([each.items for each in found]))
     is_topic = np.zeros(len(items), np.bool_)
     is_topic[numbers[np.concatenate([each.is_topic for each in found])]] = True
