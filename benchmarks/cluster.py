@@ -19,7 +19,7 @@ _ROWS_A_FILE = 2_000_000
 
 def cluster(users=96_000, items=18_000, ratings=20_000_000):
     films = ra.read_ratings(sets.data_file("ml-1m/ratings.csv"))
-    large = ra.simulate(users=users, items=items, ratings=ratings, repeated=0)
+    large = ra.simulate(users=users, items=items, trials=1, density=ratings / users / items)
     cases = [("ML-1M", films, "normal"), (f"{ratings:,} simulated", large, "fast")]
     with connected("local") as client:
         rows = [row for case in cases for row in _both_ways(client, *case)]

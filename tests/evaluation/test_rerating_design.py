@@ -93,7 +93,7 @@ def test_more_splits_of_the_same_ratings_do_not_shrink_an_interval_away():
         done = [Split(design, number) for number in range(splits)]
         for split in done:
             robustness.run(split)
-        results = Results(design, done)
+        results = Results(design, [(split.errors, split.shares) for split in done])
         error = results.estimate(results.rmse("item-mean", 1, "fixed"))
         return error.high - error.low
 

@@ -182,7 +182,7 @@ def _recipe(fitting: OneModel) -> dict[str, Any]:
     from rateagain.recommender.recipe import Recipe
 
     model = fitting.models[0] if fitting.models else "bayes"
-    recipe = fitting.keywords([model]) | {"model": model}
+    recipe: dict[str, Any] = fitting.keywords([model]) | {"model": model}
     del recipe["catalog"]
     Recipe.of(**recipe)
     return recipe

@@ -17,7 +17,7 @@ def connected(address: str) -> Iterator[Any]:
     """A client of the scheduler at `address`, or for "local" of a process on each core."""
     try:
         from distributed import Client, LocalCluster
-        from distributed.comm import get_address_host
+        from distributed.comm.addressing import get_address_host
     except ImportError:
         raise InputError(
             "A cluster needs Dask. Install it with: pip install 'rateagain[cluster]'"
