@@ -8,6 +8,7 @@ from rateagain.web.logs import json_logs, log_request
 
 def test_an_error_is_logged_without_its_message(capfd):
     user = "someone-private"
+    log_request("GET", "/before-the-log", 503, 0.001)
     with json_logs("warning"):
         log_request("GET", "/api/v1/ratings", 200, 0.001)
         try:

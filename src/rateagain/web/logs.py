@@ -60,6 +60,7 @@ def json_logs(level: str) -> Iterator[None]:
     """Our messages from `level` up, and other libraries' warnings."""
     root, handler, finished = logging.getLogger(), _Lines(), threading.Event()
     handlers, usual_level, log.handlers = log.handlers, log.level, []
+    _waiting.clear()  # Of an app that ran earlier in this process, with no log.
     log.setLevel(level.upper())
     root.addHandler(handler)
     logging.captureWarnings(True)
