@@ -11,7 +11,7 @@ for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 
 
 def main():
-    from benchmarks import cluster, engine, interviews, portal, repeats, service, topics
+    from benchmarks import cluster, engine, interviews, portal, repeats, scale, service, topics
     from benchmarks.arena import install_peers
 
     parts = {
@@ -22,6 +22,7 @@ def main():
         "noise-speed": repeats.noise_speed,
         "topics": topics.topics,
         "interviews": interviews.interviews,
+        "scale": scale.scale,
         "service": service.service,
         "portal": portal.portal,
         "cluster": cluster.cluster,
@@ -32,13 +33,15 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
-    if not os.path.isdir(os.environ.get("RATEAGAIN_DATA", "")):  # noqa: PTH112
+    is_simulated = arguments.parts == ["scale"]
+    if not is_simulated and not os.path.isdir(os.environ.get("RATEAGAIN_DATA", "")):  # noqa: PTH112
         parser.error("set RATEAGAIN_DATA to the data folder that docs/benchmarks.md describes")
-    if set(arguments.parts or parts) - {"service", "portal", "cluster"}:
+    if set(arguments.parts or parts) - {"scale", "service", "portal", "cluster"}:
         install_peers(arguments.peer_python)
     logging.disable(logging.WARNING)
     for name in arguments.parts or parts:
         parts[name]()
 
 
-main()
+if __name__ == "__main__":
+    main()

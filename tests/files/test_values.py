@@ -134,3 +134,25 @@ def test_given_trials_never_merge(saved):
 def test_kind_marks_topics(saved):
     ratings = read_ratings(saved(column("kind", "Topic", "item", "")))
     assert ratings.is_topic.tolist() == [True, False, False]
+
+
+def test_ratings_may_be_typed_with_their_unit(saved):
+    typed = ["4/5", "3,5 / 5", "4 Stars", "1 star", "2 out of 5 stars", "★★★☆☆", "5", "n/a"]
+    text = "user;item;rating\n" + "".join(f"u;{at};{cell}\n" for at, cell in enumerate(typed))
+    assert read_ratings(saved(text)).value.tolist() == [4, 3.5, 4, 1, 2, 3, 5]
+    with pytest.raises(InputError, match=r"line 10: '8/10' .* another scale than '4/5'"):
+        read_ratings(saved(text + "u;x;8/10\n"))
+
+
+def test_months_may_be_named_in_other_languages(saved):
+    days = {
+        "25. März 2024 um 18:30": "03-25",
+        "1er juillet 2024": "07-01",
+        "lundi 3 juin 2024": "06-03",
+        "5 de agosto de 2024": "08-05",
+        "7-okt-24": "10-07",
+        "2 gennaio 2024": "01-02",
+    }
+    text = "user;item;rating;date\n" + "".join(f"u;{at};3;{day}\n" for at, day in enumerate(days))
+    times = read_ratings(saved(text)).to_frame()["time"]
+    assert times.dt.strftime("%m-%d").to_list() == list(days.values())

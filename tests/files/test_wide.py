@@ -53,3 +53,9 @@ def test_a_pandas_pivot():
     long = pd.DataFrame({"user": [5, 5, 6], "item": [0, 1, 1], "rating": [1.0, 2.5, 3.0]})
     wide = long.pivot(index="user", columns="item", values="rating")
     assert read_ratings(wide, wide=True).to_frame().equals(read_ratings(long).to_frame())
+
+
+def test_what_describes_a_person_is_not_an_item(saved):
+    ratings = read_ratings(saved("user,Age,gender,Up,Jaws\nann,34,f,4,5\nbob,51,m,2,\n"), wide=True)
+    assert ratings.items.ids.to_list() == ["Jaws", "Up"]
+    assert "ignored column 'Age'" in ratings.notes[0]

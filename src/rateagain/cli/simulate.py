@@ -1,14 +1,18 @@
 """The command that makes up ratings."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from rateagain.cli.output import Output
-from rateagain.progress import log, tracked
+from rateagain.progress import log
 
-_ROWS_A_FRAME = 1_000_000
+if TYPE_CHECKING:
+    import polars as pl
+
+_UNKNOWN_HINT = 'An empty rating is the answer "unknown". To keep those, read with --unknown "".'
 
 
 def _option(name: str, metavar: str, description: str) -> Any:
@@ -44,16 +48,18 @@ class Raters:
 
 def simulate(raters: Raters, output: Output) -> None:
     """Make up ratings with repeats, to try things on."""
-    import numpy as np
-
     from rateagain.data import simulator
 
     output.check()
-    ratings = simulator.simulate(**asdict(raters))
-    log.warning("%s %s.", simulator.NOTE, ratings.summary)
-    if not ratings.rated.all():
-        log.info('An empty rating is the answer "unknown". To keep those, read with --unknown "".')
-    output.write(
-        ratings.take(np.arange(first, min(first + _ROWS_A_FRAME, len(ratings)))).to_frame()
-        for first in tracked(range(0, len(ratings), _ROWS_A_FRAME), "Writing")
-    )
+    blocks = simulator.simulated_blocks(**asdict(raters))
+
+    def frames() -> "Iterator[pl.DataFrame]":
+        answers = rated = 0
+        for block in blocks:
+            answers, rated = answers + len(block), rated + int(block.rated.sum())
+            yield block.to_frame()
+        log.warning("%s %s.", simulator.NOTE, block.summary_of(rated))
+        if rated < answers:
+            log.info(_UNKNOWN_HINT)
+
+    output.write(frames())

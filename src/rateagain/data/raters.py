@@ -8,6 +8,7 @@ Tastes have a variance of 1, which is stretched to the scale.
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,25 +19,43 @@ from rateagain.progress import tracked
 
 _RANK = 4
 _USER_BIAS, _ITEM_BIAS, _FACTORS, _QUIRK = np.sqrt([0.15, 0.25, 0.35, 0.25])
-_UNSTEADINESS, _ACTIVITY = 0.4, 0.9
-"""The standard deviations of their logarithms, among users."""
-_HEAD = 0.01
-"""Popularity falls as 1 / (rank + this share of the items)."""
+_UNSTEADINESS = 0.4
+"""The standard deviation of its logarithm, among users."""
 _BLOCK_PAIRS = 500_000
+
+
+class Skew(NamedTuple):
+    activity: float = 0.9
+    """The standard deviation of the logarithm of a user's number of ratings."""
+    head: float = 0.01
+    """Popularity falls as 1 / (rank + this share of the items)."""
+
+
+USUAL_SKEW = Skew()
+NETFLIX_SKEW = Skew(1.25, 0.004)
+"""As in the Netflix Prize: the median user gives under half the mean number of ratings, and
+about half of all users rate the most popular item."""
 
 
 class World:
     """Users and items with their tastes, and how many items each user comes across."""
 
-    def __init__(self, users: int, items: int, pairs: int, random: np.random.Generator) -> None:
-        self._random = random
+    def __init__(
+        self,
+        users: int,
+        items: int,
+        pairs: int,
+        random: np.random.Generator,
+        skew: Skew = USUAL_SKEW,
+    ) -> None:
+        self._random, self._head = random, skew.head
         self._user_rows, self._item_rows = (
             _standardized(random.standard_normal((count, _RANK + 1), np.float32))
             for count in (users, items)
         )
         self._by_popularity = random.permutation(items).astype(np.int32)
         self.unsteadiness = random.lognormal(-(_UNSTEADINESS**2), _UNSTEADINESS, users)
-        self.counts = _shared_out(pairs, random.lognormal(0, _ACTIVITY, users), items)
+        self.counts = _shared_out(pairs, random.lognormal(0, skew.activity, users), items)
 
     def blocks(self) -> Iterator[tuple[Ints, Ints, Floats]]:
         """User, item and taste for every pair, some users at a time."""
@@ -55,7 +74,7 @@ class World:
         """Distinct items for each user, popular ones more often, with no users-by-items array."""
         items, place, count = len(self._item_rows), places_in_runs(counts), self.counts[user]
         quantile = (place + self._random.random(len(user))) / count
-        rank = (_HEAD * items * ((1 + 1 / _HEAD) ** quantile - 1)).astype(np.int64)
+        rank = (self._head * items * ((1 + 1 / self._head) ** quantile - 1)).astype(np.int64)
         # A user's ranks ascend. One that is taken moves on to the next that is free.
         apart = user.astype(np.int64) * items
         skipped = np.maximum.accumulate((rank - place).clip(0, items - count) + apart) - apart

@@ -1,5 +1,6 @@
 """Every answer that users gave, repeats and "unknown" included."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -7,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from rateagain.data.arrays import Floats, Ints, Mask
-from rateagain.data.blocks import taken
+from rateagain.data.blocks import rows_by_users, taken
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import Vocabulary
 from rateagain.display import cards
@@ -101,6 +102,10 @@ class Ratings:
             at_random=None if self.at_random is None else self.at_random[rows],
             states_trial=None,
         )
+
+    def by_users(self) -> Iterator[Self]:
+        """A long log in parts of a few million rows, each with all the rows of its users."""
+        return map(self.take, rows_by_users(self.user, len(self.users)))
 
     def without_idle_users(self) -> Self:
         """Users renumbered, since one with no rows would still take part in a fit."""

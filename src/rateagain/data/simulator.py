@@ -1,19 +1,23 @@
 """Simulated ratings of any size, and the study of Amatriain et al. (2009) over again."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from numbers import Integral, Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from rateagain.data.arrays import Floats, Ints, Mask
-from rateagain.data.raters import World, answers_at
+from rateagain.data.blocks import Growing
+from rateagain.data.raters import USUAL_SKEW, Skew, World, answers_at
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.data.sorting import places_in_runs
 from rateagain.data.vocabulary import Vocabulary
 from rateagain.errors import InputError, not_one_of
+from rateagain.memory import require_memory
 
 NOTE = "These ratings are simulated: no person gave them."
 PRESETS = ("paper",)
@@ -21,6 +25,8 @@ PRESETS = ("paper",)
 _SPREAD, _MEAN = 0.28, 0.6
 """Of tastes, as shares of the scale."""
 _MOST = 2**31 - 1
+_COLUMNS = {"user": np.int32, "item": np.int32, "value": np.float64, "trial": np.int32}
+_BYTES_A_RATING, _BYTES_AN_ID = 20, 60
 
 # Table 1 of Amatriain et al. (2009). With the 1,682 pairs that it says were rated in all three
 # trials, its counts fix how many were rated in each combination of them.
@@ -55,6 +61,35 @@ def simulate(
         unknown: The share of answers that are "unknown". Default: 0.
         preset: `paper`, in place of all but `seed`: the study of Amatriain et al. (2009).
     """
+    shares = {"repeated": repeated, "noise": noise, "slips": slips, "unknown": unknown}
+    blocks = simulated_blocks(
+        users, items, trials, density, scale, seed, **shares, preset=preset, is_kept=True
+    )
+    columns = {name: Growing(kind) for name, kind in _COLUMNS.items()}
+    for block in blocks:
+        for name, column in columns.items():
+            column.add(getattr(block, name))
+    whole: dict[str, Any] = {name: column.finish() for name, column in columns.items()}
+    return replace(block, **whole)
+
+
+def simulated_blocks(
+    users: int | None = None,
+    items: int | None = None,
+    trials: int | None = None,
+    density: float | None = None,
+    scale: Scale | str | tuple[float, ...] | None = None,
+    seed: int = 0,
+    *,
+    repeated: float | None = None,
+    noise: float | None = None,
+    slips: float | None = None,
+    unknown: float | None = None,
+    preset: str | None = None,
+    skew: Skew = USUAL_SKEW,
+    is_kept: bool = False,
+) -> Iterator[Ratings]:
+    """`simulate`, some users at a time. `is_kept` says that memory must hold all the blocks."""
     random = np.random.default_rng(_whole("seed", seed, 0, least=0, most=math.inf))
     if preset is not None:
         if preset not in PRESETS:
@@ -62,7 +97,7 @@ def simulate(
         given = (users, items, trials, density, scale, repeated, noise, slips, unknown)
         if any(each is not None for each in given):
             raise InputError(f"The preset {preset!r} fixes all but the seed. Remove the rest.")
-        return _paper(random)
+        return iter([_paper(random)])
     plan = _Plan(
         _whole("users", users, 500),
         _whole("items", items, 200),
@@ -74,7 +109,19 @@ def simulate(
         _share("slips", slips, 0.01),
         _share("unknown", unknown, 0),
     )
-    return _planned(plan, random)
+    pairs = round(plan.users * plan.items * plan.density)
+    size = pairs + round(pairs * plan.repeated) * (plan.trials - 1)
+    if not 1 <= size <= _MOST:
+        raise InputError(
+            f"That would be {size:,} ratings, and there can be 1 to {_MOST:,}. "
+            "Change the density, or the number of users, items or trials."
+        )
+    require_memory(
+        _BYTES_AN_ID * (plan.users + plan.items) + _BYTES_A_RATING * size * is_kept,
+        f"Simulating {size:,} ratings by {plan.users:,} users of {plan.items:,} items",
+        "Ask for fewer" + ", or write them to a file with `rateagain simulate`" * is_kept + ".",
+    )
+    return _planned(plan, World(plan.users, plan.items, pairs, random, skew), random)
 
 
 class _Plan(NamedTuple):
@@ -109,32 +156,25 @@ def _stepped(scale: Scale) -> Scale:
     return Scale(scale.low, scale.high, 1) if is_stars else scale
 
 
-def _planned(plan: _Plan, random: np.random.Generator) -> Ratings:
-    pairs = round(plan.users * plan.items * plan.density)
-    size = pairs + round(pairs * plan.repeated) * (plan.trials - 1)
-    if not 1 <= size <= _MOST:
-        raise InputError(
-            f"That would be {size:,} ratings, and there can be 1 to {_MOST:,}. "
-            "Change the density, or the number of users, items or trials."
-        )
-    world = World(plan.users, plan.items, pairs, random)
-    (user, item, trial), value = np.empty((3, size), np.int32), np.empty(size)
-    done = repeats = filled = 0
+def _planned(plan: _Plan, world: World, random: np.random.Generator) -> Iterator[Ratings]:
+    ids = _ids("user", plan.users), _ids("item", plan.items)
+    done = repeats = 0
+    has_rating = False
     for who, what, taste in world.blocks():
         done += len(who)
         again = round(done * plan.repeated) - repeats
         repeats += again
         asked = np.where(random.permutation(len(who)) < again, plan.trials, 1)
-        rows = slice(filled, filled := filled + int(asked.sum()))
-        user[rows], item[rows] = np.repeat(who, asked), np.repeat(what, asked)
-        trial[rows] = places_in_runs(asked) + 1
-        error = random.normal(0, plan.noise * world.unsteadiness[user[rows]])
+        user, item = np.repeat(who, asked), np.repeat(what, asked)
+        error = random.normal(0, plan.noise * world.unsteadiness[user])
         position = _MEAN + _SPREAD * np.repeat(taste, asked) + error
-        value[rows] = answers_at(position, plan.slips, plan.scale, random)
-        value[rows][random.random(len(error)) < plan.unknown] = np.nan
-    if np.isnan(value).all():
-        raise InputError('That leaves no ratings: every answer is "unknown". Lower that share.')
-    return _labelled(plan.users, plan.items, user, item, value, trial, plan.scale)
+        value = answers_at(position, plan.slips, plan.scale, random)
+        value[random.random(len(error)) < plan.unknown] = np.nan
+        has_rating = has_rating or not np.isnan(value).all()
+        if not has_rating and done == world.counts.sum():
+            raise InputError('That leaves no ratings: every answer is "unknown". Lower that share.')
+        trial = places_in_runs(asked).astype(np.int32) + 1
+        yield _labelled(*ids, user, item, value, trial, plan.scale)
 
 
 def _paper(random: np.random.Generator) -> Ratings:
@@ -161,14 +201,21 @@ def _paper(random: np.random.Generator) -> Ratings:
     value = np.full(shape, np.nan)
     value[user, item] = rated
     user, item, trial = np.indices(shape, np.int32).reshape(3, -1)
-    return _labelled(_PAPER_USERS, _PAPER_ITEMS, user, item, value.ravel(), trial + 1, scale)
+    ids = _ids("user", _PAPER_USERS), _ids("item", _PAPER_ITEMS)
+    return _labelled(*ids, user, item, value.ravel(), trial + 1, scale)
 
 
 def _labelled(
-    users: int, items: int, user: Ints, item: Ints, value: Floats, trial: Ints, scale: Scale
+    users: Vocabulary,
+    items: Vocabulary,
+    user: Ints,
+    item: Ints,
+    value: Floats,
+    trial: Ints,
+    scale: Scale,
 ) -> Ratings:
-    ids = _ids("user", users), _ids("item", items)
-    return Ratings(*ids, user, item, value, trial, None, scale, np.zeros(items, np.bool_), (NOTE,))
+    is_topic = np.zeros(len(items), np.bool_)
+    return Ratings(users, items, user, item, value, trial, None, scale, is_topic, (NOTE,))
 
 
 def _ids(noun: str, count: int) -> Vocabulary:

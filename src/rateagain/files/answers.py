@@ -19,6 +19,7 @@ from rateagain.files.dates import times_in
 from rateagain.files.numbers import as_numbers, numbers_in
 from rateagain.files.origin import Note, Origin
 from rateagain.files.sheets import heads_questions, marks_in, require_answers
+from rateagain.files.stars import with_plain_ratings
 from rateagain.files.table import Table, quoted
 
 VISITOR = ""
@@ -82,6 +83,7 @@ def answers_in(
     require_answers(table, columns["rating"])
     if unknown == "" and heads_questions(table.header):
         unknown = None  # On a sheet, a blank is a question that nobody has got to.
+    table = with_plain_ratings(table, columns["rating"], unknown)
     table, value = _answered_rows(table, columns["rating"], unknown)
     user_ids = ids_in(table, columns["user"], "user") if "user" in columns else None
     user: Ints

@@ -12,7 +12,7 @@ import polars as pl
 
 from rateagain.errors import InputError
 from rateagain.files.answers import Answers
-from rateagain.files.content import read_content
+from rateagain.files.content import read_content, regular_file
 from rateagain.files.folders import Member, with_partitions
 from rateagain.files.frames import PARQUET_FAULTS, damaged_parquet, table_of_frame
 from rateagain.files.reading import Reading
@@ -55,12 +55,9 @@ def read_chunk(chunk: Chunk, **options: Any) -> Answers:
 
 
 def is_parquet(source: object) -> bool:
-    """Whether a file starts as Parquet. A pipe does not: peeking would use it up."""
-    if isinstance(source, str | os.PathLike):
-        with suppress(OSError, ValueError, RuntimeError):  # Reading it will say what is wrong.
-            if (file := Path(source).expanduser()).is_file():
-                with file.open("rb") as stream:
-                    return stream.read(5) in (b"PAR1\x15", b"PAR1\x00")
+    if (file := regular_file(source)) is not None:
+        with suppress(OSError), file.open("rb") as stream:  # Reading it will say what is wrong.
+            return stream.read(5) in (b"PAR1\x15", b"PAR1\x00")
     return False
 
 

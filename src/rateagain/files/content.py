@@ -2,8 +2,10 @@
 
 import gzip
 import io
+import os
 import sys
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from rateagain.errors import InputError
@@ -12,8 +14,22 @@ from rateagain.files import limits
 STANDARD_INPUT = "-"
 WESTERN = "cp1252"
 """Latin-1 as Windows extends it."""
+GZIP_MARK = b"\x1f\x8b"
 
 _CHUNK = 2**24
+
+
+def regular_file(source: object) -> Path | None:
+    """The file that `source` names, if it can be peeked at. A pipe would be used up."""
+    if isinstance(source, str | os.PathLike) and source != STANDARD_INPUT:
+        with suppress(OSError, ValueError, RuntimeError):  # Reading it will say what is wrong.
+            if (file := Path(source).expanduser()).is_file():
+                return file
+    return None
+
+
+def damaged_gzip(name: str, error: Exception) -> InputError:
+    return InputError(f"{name}: damaged gzip data ({error}). Copy the file again.")
 
 
 def read_content(path: str, name: str) -> bytes:
@@ -31,7 +47,7 @@ def read_content(path: str, name: str) -> bytes:
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", error)
         raise InputError(f"{name}: cannot be read ({cause}). Check its name and rights.") from None
-    return _unpacked(data, name) if data.startswith(b"\x1f\x8b") else data
+    return _unpacked(data, name) if data.startswith(GZIP_MARK) else data
 
 
 def _unpacked(data: bytes, name: str) -> bytes:
@@ -42,7 +58,7 @@ def _unpacked(data: bytes, name: str) -> bytes:
                 plain.write(chunk)
                 limits.check_unpacked(name, len(data), plain.tell())
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{name}: damaged gzip data ({error}). Copy the file again.") from None
+        raise damaged_gzip(name, error) from None
     return plain.getvalue()
 
 

@@ -23,18 +23,27 @@ _DATE_LIKE = r"\d[-/.]\d+[-/.]\d|\d:\d\d|[A-Za-z]{3}.*\d{4}|\d-[A-Za-z]{3}-\d"
 _ISO_FORMATS = [f"%Y-%m-%d{gap}%H:%M:%S%.f{zone}" for gap in "T " for zone in ("", "%#z")]
 _WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 _CLOCK = (
-    r"(?:t|,? +(?:at +)?)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?"
+    r"(?:t|,? +(?:(?:at|um|à|a las|às|alle|om) +)?)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?"
     r" *(?:(?<half>[ap])\.?m\.?)? *(?:z|utc|gmt)? *"
     r"(?:(?<sign>[+-])(?<zone_hour>\d\d?):?(?<zone_minute>\d\d)?)?$"
 )
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+# How the months' names start in English, German, French, Spanish, Portuguese, Italian and Dutch.
+_MONTH_STARTS = (
+    "jan jän ene gen, feb fev fév, mar mär mae mrz maa mrt, apr avr abr, may mai mag mei, "
+    "jun juin giu, jul juil lug, aug aoû aou ago, sep set, oct okt out ott, nov, dec dez déc dic"
+)
+_MONTHS = {
+    start: str(number)
+    for number, starts in enumerate(_MONTH_STARTS.split(","), 1)
+    for start in starts.split()
+}
 _YEAR = r"(?<year>\d{4}|\d\d)"
-_DAY_OF_MONTH = r"(?<day>\d\d?)(?:st|nd|rd|th)?"
-_MONTH_NAME = rf"(?<month>{'|'.join(_MONTHS)})[a-z]*"
+_DAY_OF_MONTH = r"(?<day>\d\d?)(?:st|nd|rd|th|er|º)?"
+_MONTH_NAME = rf"(?<month>{'|'.join(_MONTHS)})[a-zà-ü]*"
 _CLEAR_DATES = (
     r"^(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)$",
     r"^(?<year>(?:19|20)\d\d)(?<month>\d\d)(?<day>\d\d)$",
-    rf"^{_DAY_OF_MONTH}[-/. ]+{_MONTH_NAME}[-/., ]+{_YEAR}$",
+    rf"^(?:[a-zà-ü-]+\.?,? +)?{_DAY_OF_MONTH}[-/. ]+(?:de )?{_MONTH_NAME}[-/., ]+(?:de )?{_YEAR}$",
     rf"^{_MONTH_NAME}[-/. ]+{_DAY_OF_MONTH}[-/., ]+{_YEAR}$",
 )
 _DAY_FIRST = rf"^(?<day>\d\d?)[-/.] ?(?<month>\d\d?)[-/.] ?{_YEAR}$"
@@ -169,7 +178,7 @@ def _order_of_day_and_month(
 
 def _midnights(dates: pl.Series, pattern: str) -> pl.Series:
     parts = dates.str.extract_groups(pattern).struct.unnest()
-    month = pl.col("month").replace(_MONTHS, [str(number) for number in range(1, 13)])
+    month = pl.col("month").replace(_MONTHS)
     year = pl.col("year").cast(pl.Int32, strict=False)
     year = pl.when(year < 69).then(year + 2000).when(year < 100).then(year + 1900).otherwise(year)
     iso = pl.concat_str(year, month, "day", separator="-")

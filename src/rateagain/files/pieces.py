@@ -12,15 +12,20 @@ from rateagain.data.ratings import Ratings
 from rateagain.errors import InputError
 from rateagain.files.answers import Answers
 from rateagain.files.chunks import Chunk, chunks_of, is_parquet, table_of_chunk
+from rateagain.files.column_names import usual_role
 from rateagain.files.folders import Member, with_partitions
+from rateagain.files.long_text import is_long_text, tables_of_text, text_size
 from rateagain.files.reading import Reading
-from rateagain.files.several import cells_of_each, choices_for_each, is_long
-from rateagain.files.sheets import split_at_sheets
-from rateagain.files.sources import body_of, read_cells
+from rateagain.files.several import cells_of_each, choices_for_each, is_long, names_of
+from rateagain.files.sources import read_cells
 from rateagain.files.table import Table
+from rateagain.memory import require_memory
 
 Tables: TypeAlias = Callable[[], Iterable[Table]]
 """The pieces of one table, which are read anew for each call unless they are at hand."""
+
+_BYTES_A_RATING, _BYTES_A_TIME, _BYTES_TO_USE = 16, 8, 12
+"""The last is the least that a fit adds."""
 
 
 class NoRatingsError(InputError):
@@ -50,11 +55,20 @@ def answers_of_each(sources: Sequence[Any], reading: Reading) -> Iterator[Answer
 def _tables_of_each(sources: Sequence[Any], reading: Reading) -> dict[int, list[Tables]]:
     unread = {at: each for at, each in enumerate(sources) if not isinstance(each, Ratings)}
     found: dict[int, list[Tables]] = {}
+    chunks = {
+        number: chunks_of(source)
+        for number, source in unread.items()
+        if reading.sheet is None and is_parquet(source)
+    }
+    _require_room(sources, [chunk for each in chunks.values() for chunk in each], reading)
     for number, source in unread.items():
-        if is_parquet(source) and reading.sheet is None:
-            found[number] = [partial(_of_chunks, chunks_of(source), reading)]
+        if number in chunks:
+            found[number] = [partial(_of_chunks, chunks[number], reading)]
         elif isinstance(source, Member):
             found[number] = [partial(_of_member, source, reading)]
+        elif reading.sheet is None and not reading.wide and is_long_text(source):
+            name = os.fspath(source)
+            found[number] = [partial(tables_of_text, name, name, reading)]
     whole = {number: source for number, source in unread.items() if number not in found}
     if len(sources) > 1 or reading.has_others:
         has_others = reading.has_others or any(isinstance(each, Member) for each in sources)
@@ -62,13 +76,8 @@ def _tables_of_each(sources: Sequence[Any], reading: Reading) -> dict[int, list[
     else:
         grids = {number: read_cells(each, *reading.for_cells) for number, each in whole.items()}
     for number, grid in grids.items():
-        found[number] = [partial(list, [table]) for table in _bodies(grid, reading)]
+        found[number] = [partial(list, [table]) for table in reading.bodies(grid)]
     return dict(sorted(found.items()))
-
-
-def _bodies(grid: Table, reading: Reading) -> list[Table]:
-    pieces = split_at_sheets(grid) if grid.is_sheet else [grid]
-    return [body_of(piece, reading.for_cells[0]) for piece in pieces]
 
 
 def _of_chunks(chunks: list[Chunk], reading: Reading) -> Iterator[Table]:
@@ -76,9 +85,25 @@ def _of_chunks(chunks: list[Chunk], reading: Reading) -> Iterator[Table]:
 
 
 def _of_member(member: Member, reading: Reading) -> Iterator[Table]:
-    grid = cells_of_each({0: os.fspath(member)}, *reading.for_cells, has_others=True)[0]
-    for table in _bodies(replace(grid, piece_of=member.folder), reading):
-        yield with_partitions(table, reading.chosen)
+    if is_long_text(member) and not reading.wide:
+        tables: Iterable[Table] = tables_of_text(member.path, member.folder, reading)
+    else:
+        grid = cells_of_each({0: member}, *reading.for_cells, has_others=True)[0]
+        tables = reading.bodies(replace(grid, piece_of=member.folder))
+    return (with_partitions(table, reading.chosen) for table in tables)
+
+
+def _require_room(sources: Sequence[Any], chunks: list[Chunk], reading: Reading) -> None:
+    rows = sum(chunk.rows for chunk in chunks) + sum(text_size(each)[1] for each in sources)
+    has_time = False
+    if len(chunks) > 1:
+        head = table_of_chunk(replace(chunks[0], rows=0), reading).header or ()
+        has_time = any((usual_role(name) or ("",))[0] == "time" for name in head)
+    require_memory(
+        rows * (_BYTES_A_RATING + _BYTES_A_TIME * has_time + _BYTES_TO_USE),
+        f"{names_of(sources)}: reading and using about {rows:,} ratings",
+        "Use fewer ratings, a larger machine, or Parquet files with --cluster.",
+    )
 
 
 def _head(tables: Tables) -> Table:

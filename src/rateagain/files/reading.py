@@ -13,6 +13,8 @@ from rateagain.files.rating_columns import (
     with_unusual_header,
 )
 from rateagain.files.several import column_fits
+from rateagain.files.sheets import split_at_sheets
+from rateagain.files.sources import body_of
 from rateagain.files.table import HeaderTest, Table
 from rateagain.files.wide import as_long
 
@@ -45,6 +47,11 @@ class Reading:
         """The arguments of `read_cells` after the source."""
         least_columns = 2 if self.wide else 3
         return header_test(self.chosen), least_columns, self.separator, self.encoding, self.sheet
+
+    def bodies(self, grid: Table) -> list[Table]:
+        """The tables on a grid: more than one where sheets of questions were appended."""
+        pieces = split_at_sheets(grid) if grid.is_sheet else [grid]
+        return [body_of(piece, header_test(self.chosen)) for piece in pieces]
 
     def answers(self, table: Table) -> Answers:
         return answers_in(

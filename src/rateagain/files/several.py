@@ -96,26 +96,42 @@ def cells_of_each(
             continue
         name = name_of(os.fspath(source))
         data = read_content(os.fspath(source), name)
-        read = partial(cells_of_content, data, name, is_header, least_columns)
-        own_encoding = None if encoding is None or _is_utf8(data) else encoding
         if sheet is not None and is_workbook(data):
             tried += 1
             try:
-                tables[number] = read(None, None, sheet)
+                tables[number] = cells_of_content(
+                    data, name, is_header, least_columns, None, None, sheet
+                )
                 continue
             except InputError as error:
                 misfits.append(error)
-        if separator is not None and not starts_as_sheet(data):
-            with suppress(InputError):  # Then it is another file's separator.
-                if (table := read(separator, own_encoding, None)).width >= least_columns:
-                    tables[number] = table
-                    continue
-        tables[number] = read(None, own_encoding, None)
+        tables[number] = cells_where_fitting(
+            data, name, is_header, least_columns, separator, encoding
+        )
         if has_others and sheet is not None and is_workbook(data):
             tables[number].note(f"it has no sheet {quoted(sheet)}, so its usual one was read.")
     if sheet is not None and len(misfits) == tried and not has_others:
         raise misfits[0] if misfits else InputError("No file is a workbook. Leave out --sheet.")
     return tables
+
+
+def cells_where_fitting(
+    data: bytes,
+    name: str,
+    is_header: HeaderTest,
+    least_columns: int,
+    separator: str | None,
+    encoding: str | None,
+    piece_of: str | None = None,
+) -> Table:
+    """`cells_of_content`, with a separator and an encoding that may be another file's."""
+    read = partial(cells_of_content, data, name, is_header, least_columns, piece_of=piece_of)
+    encoding = None if encoding is None or _is_utf8(data) else encoding
+    if separator is not None and not starts_as_sheet(data):
+        with suppress(InputError):
+            if (table := read(separator, encoding, None)).width >= least_columns:
+                return table
+    return read(None, encoding, None)
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -89,6 +89,7 @@ def cells_of_content(
     encoding: str | None,
     sheet: str | int | None,
     guess_level: int = logging.WARNING,
+    piece_of: str | None = None,
 ) -> Table:
     """`read_cells` for bytes in memory. A guessed encoding is logged at `guess_level`."""
     if is_workbook(data):
@@ -103,6 +104,7 @@ def cells_of_content(
     else:
         grid = read_delimited(data, name, separator, is_header, least_columns)
         table = replace(grid, is_sheet=True)
+    table = replace(table, piece_of=piece_of)
     if encoding is None and found_encoding == WESTERN:
         table.note("read the text as Latin-1. If ids look garbled, give --encoding.", guess_level)
     return table

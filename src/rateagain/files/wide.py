@@ -1,5 +1,6 @@
 """Sheets with a row for each user and a column for each item."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -17,6 +18,12 @@ from rateagain.files.table import Table
 
 WIDE_CURE = "If each row is a user and each column an item, give --wide."
 _ROW_ROLES: tuple[Role, ...] = ("user", "time", "trial")
+_NOT_ITEM = re.compile(
+    r"age(group|range|years)?|gender|sex|(year|date)ofbirth|birth(year|date)|country|city|zip(code)?"
+    r"|postcode|email(address)?|education|income|occupation|duration(inseconds)?|comments?|notes?"
+    r"|total|sum|average|mean|alter|geschlecht|âge|sexe|edad|sexo"
+)
+"""What surveys record beside the ratings."""
 
 
 def looks_wide(table: Table, found: dict[Role, int]) -> bool:
@@ -96,7 +103,9 @@ def _item_columns(table: Table, header: tuple[str, ...], found: dict[Role, int])
     for position in sorted(set(range(table.width)) - set(found.values())):
         if is_index(table, position):
             continue
-        if header[position]:
+        if _NOT_ITEM.fullmatch(plain_name(header[position])):
+            table.note(f"ignored {table.title(position)}. If it is an item, rename it.")
+        elif header[position]:
             items.append(position)
         elif table.column(position).count():
             cure = "has no item's name above it. Add one."

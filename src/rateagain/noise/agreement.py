@@ -1,5 +1,6 @@
 """Table 1 and Figure 1 of Amatriain et al. (2009): agreement by trial, and by rating."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from rateagain.data.arrays import Floats, Ints, sums_by
+from rateagain.data.blocks import blocks
+from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.noise.pairs import Pairs
 
@@ -14,10 +17,21 @@ MOST_TRIALS = 500
 """The table grows with the square of this."""
 
 _MOST_LEVELS, _BANDS = 21, 10
+_TELLING_ROWS = 5_000_000
 
 
-def between_trials(pairs: Pairs) -> pl.DataFrame:
-    """A row for every two trials, among the `MOST_TRIALS` fullest; none if nothing is repeated.
+def trial_sizes(ratings: Ratings) -> tuple[Ints, Ints]:
+    """The trials that hold a rating, in order, and how many each holds."""
+    sizes: Counter[int] = Counter()
+    for some in map(ratings.take, blocks(len(ratings))):
+        numbers, counts = np.unique(some.trial[some.rated], return_counts=True)
+        sizes.update(dict(zip(numbers.tolist(), counts.tolist(), strict=True)))
+    trials = sorted(sizes)
+    return np.array(trials, np.int32), np.array([sizes[trial] for trial in trials], np.int64)
+
+
+def trial_sums(pairs: Pairs, numbers: Ints) -> Floats:
+    """What `between_trials` needs to know of some users. It adds up over users.
 
     For `rmse_either` a missing rating is the user's mean in that trial or, if they sat the trial
     out, in all. Each sum over pairs is a product of sparse matrices with a column for each trial.
@@ -26,10 +40,6 @@ def between_trials(pairs: Pairs) -> pl.DataFrame:
     user, users = pairs.user[pairs.owner], len(ratings.users)
     user_means = sums_by(user, pairs.values, users) / np.bincount(user, minlength=users).clip(1)
     trial = ratings.trial[pairs.rows]
-    numbers, sizes = np.unique(trial, return_counts=True)
-    most = MOST_TRIALS if len(pairs.rows) > len(pairs) else 0
-    kept = np.sort(np.argsort(-sizes, kind="stable")[:most])
-    numbers, sizes = numbers[kept], sizes[kept]
     counts = np.isin(trial, numbers)
     user, pair, column = user[counts], pairs.owner[counts], np.searchsorted(numbers, trial[counts])
     value = pairs.values[counts] - user_means[user]
@@ -47,7 +57,12 @@ def between_trials(pairs: Pairs) -> pl.DataFrame:
     in_one = sums_by(column, value**2, len(numbers))[:, None] - squares
     in_one += by_user(answers, visit_mean**2) - 2 * by_user(total, visit_mean)
     in_one -= by_pair(one, stand_in**2) - 2 * by_pair(value, stand_in)
+    return np.array([both, in_both, in_one])
 
+
+def between_trials(numbers: Ints, sizes: Ints, sums: Floats) -> pl.DataFrame:
+    """A row for every two of these trials."""
+    both, in_both, in_one = sums
     at = first, second = np.triu_indices(len(numbers), 1)
     shared = both[at].astype(np.int64)
     either = sizes[first] + sizes[second] - shared
@@ -87,11 +102,14 @@ def root_mean(squares: Floats, counts: Ints) -> pl.Series:
     return pl.Series(np.sqrt(means), nan_to_null=True)
 
 
-def by_rating(answers: Pairs) -> pl.DataFrame:
-    """For each answer that was asked again, "unknown" last: how often the next one differed."""
+def by_rating(answers: Pairs, every: Floats) -> pl.DataFrame:
+    """For each answer that was asked again, "unknown" last: how often the next one differed.
+
+    `every` rating, repeated or not, shows how fine the scale is.
+    """
     earlier, later = answers.successive()
     change = later - earlier
-    if len(np.unique(answers.values[~np.isnan(answers.values)])) > _MOST_LEVELS:
+    if pl.Series(every[:_TELLING_ROWS]).drop_nans().n_unique() > _MOST_LEVELS:
         earlier, later = (_banded(values, answers.ratings.scale) for values in (earlier, later))
     frame = pl.DataFrame({"rating": earlier, "next": later, "change": change}, nan_to_null=True)
     rating, is_changed = pl.col("rating"), pl.col("rating").ne_missing(pl.col("next"))

@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from rateagain.data import blocks
 from rateagain.data.arrays import Floats
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
@@ -106,6 +108,24 @@ def denoise_ratings(
     """
     check_rule(rule, gamma)
     gamma = usual_gamma(ratings.scale, ratings.value) if gamma is None else float(gamma)
+    parts = (_denoised(some, rule, gamma) for some in ratings.by_users())
+    if len(ratings) <= blocks.ROWS_A_BLOCK:
+        return next(parts)
+    names = ("user", "item", "value", "time")[: 3 if ratings.time is None else 4]
+    columns = {name: blocks.Growing(getattr(ratings, name).dtype.type) for name in names}
+    tally, scale = np.zeros(4, np.int64), ratings.scale
+    for part in parts:
+        for name, column in columns.items():
+            column.add(getattr(part.ratings, name))
+        tally += part.agreements, part.mild, part.strong, part.dropped
+        scale = part.ratings.scale if part.ratings.scale.step is None else scale
+    whole: dict[str, Any] = {name: column.finish() for name, column in columns.items()}
+    trial = blocks.constant(np.int32(1), len(whole["value"]))
+    denoised = replace(part.ratings, **whole, trial=trial, scale=scale)
+    return Denoised(denoised, rule, gamma, *tally.tolist())
+
+
+def _denoised(ratings: Ratings, rule: str, gamma: float) -> Denoised:
     pairs, scale = Pairs.of(ratings), ratings.scale
     value, tally = mildest(pairs, gamma)
     if rule == "mean":

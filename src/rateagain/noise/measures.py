@@ -1,14 +1,23 @@
 """What repeated ratings say about the noise in all of them."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
 
-from rateagain.data.arrays import sums_by
+from rateagain.data.arrays import Floats, Ints, sums_by
+from rateagain.data.blocks import rows_by_users
 from rateagain.data.ratings import Ratings
 from rateagain.data.vocabulary import Vocabulary
-from rateagain.noise.agreement import MOST_TRIALS, between_trials, by_rating, root_mean
+from rateagain.noise.agreement import (
+    MOST_TRIALS,
+    between_trials,
+    by_rating,
+    root_mean,
+    trial_sizes,
+    trial_sums,
+)
 from rateagain.noise.basis import LEAST_REPEATS, basis_of
 from rateagain.noise.noisiness import Noisiness
 from rateagain.noise.pairs import Pairs
@@ -28,7 +37,7 @@ def magic_barrier(ratings: Ratings) -> float | None:
     """
     if not len(ratings) or ratings.trial.min() == ratings.trial.max():
         return None
-    basis = basis_of(Pairs.of(ratings))
+    basis = basis_of(Pairs.of(_repeated(ratings)))
     if basis.note:
         log.warning("%s", basis.note)
     if 0 < basis.pairs.repeats < LEAST_REPEATS:
@@ -40,32 +49,69 @@ def magic_barrier(ratings: Ratings) -> float | None:
     return _barrier(basis.pairs)
 
 
+def _repeated(ratings: Ratings) -> Ratings:
+    """Enough to measure by: of a long log, only the pairs that were answered more than once."""
+    is_repeated = np.zeros(len(ratings), np.bool_)
+    for rows in rows_by_users(ratings.user, len(ratings.users)):
+        if isinstance(rows, slice):
+            return ratings
+        pairs = Pairs.of(ratings.take(rows), with_unknown=True)
+        is_repeated[rows[pairs.rows]] = np.repeat(pairs.counts > 1, pairs.counts)
+    return ratings if is_repeated.all() else ratings.take(is_repeated)
+
+
 def measure(ratings: Ratings, seed: int = 0) -> Noise:
-    pairs = Pairs.of(ratings)
+    repeated = _repeated(ratings)
+    pairs = Pairs.of(repeated)
+    numbers, sizes = trial_sizes(ratings)
+    kept = np.sort(np.argsort(-sizes, kind="stable")[: MOST_TRIALS if pairs.repeats else 0])
+    parts = [pairs] if repeated is ratings else map(Pairs.of, ratings.by_users())
+    of_users, of_items, sums, deviation = _totals(ratings, parts, numbers[kept])
     users = Noisiness.of_users(pairs)
     fair, basis = basis_of(pairs)
     low, high = _interval(users if fair is pairs else Noisiness.of_users(fair), seed)
     earlier, later = fair.successive()
     varies = len(earlier) > 2 and np.ptp(earlier) > 0 and np.ptp(later) > 0
-    trials, notes = between_trials(pairs), ratings.notes
-    if len(trials) and (count := len(np.unique(ratings.trial[pairs.rows]))) > MOST_TRIALS:
+    trials, notes = between_trials(numbers[kept], sizes[kept], sums), ratings.notes
+    if len(trials) and (count := len(numbers)) > MOST_TRIALS:
         notes += (f"Only the {MOST_TRIALS} fullest of the {count:,} trials are compared in twos.",)
+    answers = pairs if repeated.rated.all() else Pairs.of(repeated, with_unknown=True)
     return Noise(
-        pairs=len(pairs),
+        pairs=int(of_users.sum()),
         repeated=int(np.count_nonzero(pairs.counts > 1)),
         barrier=_barrier(fair),
         barrier_low=low,
         barrier_high=high,
         reliability=float(np.corrcoef(earlier, later)[0, 1]) if varies else None,
-        deviation=float(pairs.values.std()) if len(pairs) else None,
+        deviation=deviation,
         trials=trials,
-        by_rating=by_rating(pairs if ratings.rated.all() else Pairs.of(ratings, with_unknown=True)),
-        by_user=_ranked("user", ratings.users, users),
-        by_item=_ranked("item", ratings.items, Noisiness.of_items(pairs)),
+        by_rating=by_rating(answers, ratings.value),
+        by_user=_ranked("user", ratings.users, users._replace(pairs=of_users)),
+        by_item=_ranked("item", ratings.items, Noisiness.of_items(pairs)._replace(pairs=of_items)),
         notes=notes,
         basis=basis,
         looks_duplicated=ratings.looks_duplicated,
     )
+
+
+def _totals(
+    ratings: Ratings, parts: Iterable[Pairs], numbers: Ints
+) -> tuple[Ints, Ints, Floats, float | None]:
+    """What takes every pair: how many each user and item has, `trial_sums`, and the deviation."""
+    of_users, of_items = (np.zeros(len(ids), np.int64) for ids in (ratings.users, ratings.items))
+    sums = np.zeros((3, len(numbers), len(numbers)))
+    moments = []
+    for pairs in filter(len, parts):
+        of_users += np.bincount(pairs.user, minlength=len(of_users))
+        of_items += np.bincount(pairs.item, minlength=len(of_items))
+        if len(numbers):
+            sums += trial_sums(pairs, numbers)
+        moments.append((len(pairs.rows), pairs.values.mean(), pairs.values.var()))
+    if not moments:
+        return of_users, of_items, sums, None
+    counts, means, variances = np.array(moments).T
+    shares = counts / counts.sum()
+    return of_users, of_items, sums, math.sqrt(shares @ (variances + (means - shares @ means) ** 2))
 
 
 def _barrier(pairs: Pairs) -> float | None:
