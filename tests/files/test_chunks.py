@@ -125,3 +125,10 @@ def test_a_long_log_is_settled_as_a_short_one(log, monkeypatch, trials, has_time
     long = ra.read_ratings(log)
     assert_frame_equal(long.to_frame(), short.to_frame())
     assert long.notes == short.notes
+
+
+def test_another_table_in_a_folder_does_not_pass_for_ratings(saved, tmp_path):
+    saved("movieId,imdbId,tmdbId\n1,114709,862\n", "links.csv")
+    saved("userId,movieId,rating\n1,1,4\n")
+    with pytest.raises(InputError, match=r"links\.csv: no user, item and rating"):
+        ra.read_ratings(tmp_path)

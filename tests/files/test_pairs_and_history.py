@@ -82,3 +82,7 @@ def test_an_empty_history(empty):
 def test_a_history_has_one_user():
     with pytest.raises(InputError, match="'a' and 'b'"):
         read_history([("a", "x", 1), ("b", "x", 2)])
+
+
+def test_an_id_list_may_have_a_title(saved):
+    assert read_ids(saved("Our list\n\nitem\na\nb\n")).to_list() == ["a", "b"]

@@ -216,3 +216,11 @@ def test_real_files_need_no_options(data_dir, name, rows, scale):
     if name.endswith(".csv"):
         plain = pl.read_csv(data_dir / name, infer_schema=False)
         assert ratings.items.take(ratings.item).to_list() == plain.to_series(1).to_list()
+
+
+@pytest.mark.parametrize(
+    ("last", "users"), [("Total,6,8", 2), ("Average:,3,4", 2), ("total,5,5", 3)]
+)
+def test_a_last_row_is_skipped_only_if_it_sums_up_the_others(saved, last, users):
+    text = f"```csv\nAbout,Films,\nuser,Up,Jaws\nann,4,5\nbob,2,3\n{last}\n```\n"
+    assert len(read_ratings(saved(text), wide=True).users) == users

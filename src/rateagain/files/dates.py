@@ -23,7 +23,8 @@ _DATE_LIKE = r"\d[-/.]\d+[-/.]\d|\d:\d\d|[A-Za-z]{3}.*\d{4}|\d-[A-Za-z]{3}-\d"
 _ISO_FORMATS = [f"%Y-%m-%d{gap}%H:%M:%S%.f{zone}" for gap in "T " for zone in ("", "%#z")]
 _WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 _CLOCK = (
-    r"(?:t|,? +(?:(?:at|um|à|a las|às|alle|om) +)?)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?"
+    r"(?:t|,? +(?:(?:at|um|à|a las|às|alle|om) +)?)"
+    r"(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?"
     r" *(?:(?<half>[ap])\.?m\.?)? *(?:z|utc|gmt)? *"
     r"(?:(?<sign>[+-])(?<zone_hour>\d\d?):?(?<zone_minute>\d\d)?)?$"
 )

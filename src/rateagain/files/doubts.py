@@ -23,6 +23,8 @@ _MOST_LEVELS, _MOST_STEPS = 100, 20
 _FILLED_ROWS, _FILLED_SHARE, _FILLED_STEPS = 5, 0.005, 0.6
 _MOST_STRAYS, _TINY_SHARE, _RARE_SHARE = 5, 0.005, 0.02
 _SKEW = 4
+_MOST_FOR_A_HINT = 20 * 2**20
+"""Bytes. A larger file may have been refused for its very size."""
 _FIRST_REPEATS = 2000
 _MANY_REPEATS, _NEARLY_ALL = 20, 0.98
 
@@ -146,12 +148,15 @@ def may_be_catalog(path: str) -> bool:
     """For a source that did not read as ratings: whether it shows no sign of holding any."""
     file = Path(path).expanduser()
     if not file.is_file():
-        return file.is_dir()
+        return file.is_dir() and not any(file.rglob("*.parquet"))
+    is_graph = file.suffix.lower() in (".ttl", ".rdf", ".nt", ".owl", ".xml", ".jsonld")
+    if file.stat().st_size > _MOST_FOR_A_HINT:
+        return is_graph
     try:
         with without_warnings():
             table = read_table(path, header_test({"user": None, "item": None, "rating": None}))
     except InputError:
-        return file.suffix.lower() in (".ttl", ".rdf", ".nt", ".owl", ".xml", ".jsonld")
+        return is_graph
     roles = {usual[0] for name in table.header or () if (usual := usual_role(name))}
     if not len(table) or roles & {"user", "rating"}:
         return False

@@ -7,7 +7,13 @@ import numpy as np
 import polars as pl
 
 from rateagain.files import limits
+from rateagain.files.numbers import as_numbers
 from rateagain.files.table import HeaderTest, Row, Table, is_number
+
+_MOST_TITLES = 3
+_ROUNDING = 0.051
+_SUMS = ("total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale")
+_MEANS = ("average", "avg", "mean", "mittelwert", "moyenne", "media", "gemiddelde")
 
 
 def without_empty_rows(table: Table) -> Table:
@@ -23,12 +29,15 @@ def find_body(sheet: Table, is_header: HeaderTest) -> Table:
         return table
     head = table.cells.head(limits.HEAD_ROWS).rows()
     header_row = _header_row(head, is_header)
+    if header_row is None and table.width == 1:  # Only an empty line tells a title from an id.
+        gaps = (table.lines.head(_MOST_TITLES + 1).diff() > 1).arg_true()
+        header_row = next((row for row in gaps if is_header(head[row])), None)
     start = _title_rows(head) if header_row is None else header_row
     table.note_rows(np.arange(len(table)) < start, "skipped {rows} above the table")
     table = _without_margins(table.from_row(start))
     if header_row is not None:
         table = with_first_row_as_header(table)
-    return _without_comments(table)
+    return _without_total(_without_comments(table))
 
 
 def with_first_row_as_header(table: Table) -> Table:
@@ -91,3 +100,21 @@ def _without_comments(table: Table) -> Table:
     is_alone = pl.sum_horizontal(pl.all().is_not_null()) == 1
     comments = table.cells.select(is_alone & pl.first().str.starts_with("#").fill_null(False))
     return table.skip(comments.to_series(), "of comment")
+
+
+def _without_total(table: Table) -> Table:
+    """A last row that a spreadsheet worked out. Its name is not enough: the figure must agree."""
+    if len(table) < 3:
+        return table
+    last = table.cells.row(-1)
+    label = (last[0] or "").lower().rstrip(":")
+    if label not in _SUMS + _MEANS:
+        return table
+    for position in [at for at, cell in enumerate(last) if is_number(cell)][: limits.HEAD_ROWS]:
+        numbers = as_numbers(table.column(position)).to_numpy()
+        above = numbers[:-1][~np.isnan(numbers[:-1])]
+        figure = above.sum() / (1 if label in _SUMS else max(len(above), 1))
+        if abs(figure - numbers[-1]) <= _ROUNDING:
+            is_last = np.arange(len(table)) == len(table) - 1
+            return table.skip(is_last, "that summed up the others")
+    return table

@@ -40,6 +40,7 @@ def answers_of_each(sources: Sequence[Any], reading: Reading) -> Iterator[Answer
     choices = iter([reading.chosen] * len(unread))
     if len(unread) > 1 and any(column is not None for column in reading.chosen.values()):
         choices = iter(choices_for_each([_head(tables) for tables in unread], reading.chosen))
+    firsts: dict[str, Table] = {}
     for number, source in enumerate(sources):
         if isinstance(source, Ratings):
             yield Answers.of(source, f"source {number + 1}")
@@ -48,6 +49,9 @@ def answers_of_each(sources: Sequence[Any], reading: Reading) -> Iterator[Answer
             for position, table in enumerate(tables()):
                 if is_alone and not position:
                     _require_rows(table)
+                if isinstance(source, Member) and len(table) and not reading.wide:
+                    first = firsts.setdefault(source.folder, table.take(np.arange(0)))
+                    _require_alike(first, table, reading)
                 is_wide = reading.wide and (is_alone or not is_long(table))
                 yield replace(own, wide=is_wide).answers(table)
 
@@ -109,6 +113,18 @@ def _require_room(sources: Sequence[Any], chunks: list[Chunk], reading: Reading)
 def _head(tables: Tables) -> Table:
     first = next(iter(tables()))
     return first.take(np.arange(min(len(first), 1)))
+
+
+def _require_alike(first: Table, table: Table, reading: Reading) -> None:
+    """In a folder, a table of something else must not pass for ratings by its shape."""
+    if first.header == table.header:
+        return
+    for each in first, table:
+        if each.header is not None and not reading.names_all(each):
+            raise InputError(
+                f"{each.name}: no user, item and rating columns, and the files of its folder "
+                "differ. Name the files of ratings one by one, or move the others out."
+            )
 
 
 def _require_rows(table: Table) -> None:

@@ -1,11 +1,12 @@
 """The options for reading ratings, and what they make of one table."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 from rateagain.data.scale import Scale
 from rateagain.files.answers import Answers, answers_in
-from rateagain.files.column_names import Choices, Role, header_test, plain_name
+from rateagain.files.column_names import Choices, Role, header_test, is_plainly, plain_name
 from rateagain.files.columns import named_columns
 from rateagain.files.rating_columns import (
     find_rating_columns,
@@ -46,12 +47,19 @@ class Reading:
     def for_cells(self) -> tuple[HeaderTest, int, str | None, str | None, str | int | None]:
         """The arguments of `read_cells` after the source."""
         least_columns = 2 if self.wide else 3
-        return header_test(self.chosen), least_columns, self.separator, self.encoding, self.sheet
+        return self.is_header, least_columns, self.separator, self.encoding, self.sheet
+
+    @cached_property
+    def is_header(self) -> HeaderTest:
+        is_usual = header_test(self.chosen)
+        if not self.wide:
+            return is_usual
+        return lambda row: is_usual(row) or (len(row) > 1 and is_plainly(row[0], "user"))
 
     def bodies(self, grid: Table) -> list[Table]:
         """The tables on a grid: more than one where sheets of questions were appended."""
         pieces = split_at_sheets(grid) if grid.is_sheet else [grid]
-        return [body_of(piece, header_test(self.chosen)) for piece in pieces]
+        return [body_of(piece, self.is_header) for piece in pieces]
 
     def answers(self, table: Table) -> Answers:
         return answers_in(
@@ -61,14 +69,20 @@ class Reading:
             date_format=self.date_format,
         )
 
+    def names_all(self, table: Table) -> bool:
+        """Whether a table's header, or the options, settle the user, the item and the rating."""
+        fitting: Choices = {
+            role: column if column is not None and column_fits(table, column) else None
+            for role, column in self.chosen.items()
+        }
+        return {"user", "item", "rating"} <= named_columns(table, fitting).keys()
+
     def idle_columns(self, head: Table) -> list[str]:
         """The columns that a table's header alone shows to be of no use."""
-        given = [column for column in self.chosen.values() if column is not None]
-        if self.wide or not all(column_fits(head, column) for column in given):
+        fit = all(each is None or column_fits(head, each) for each in self.chosen.values())
+        if self.wide or not (fit and self.names_all(head)):
             return []
         found = named_columns(head, self.chosen)
-        if not {"user", "item", "rating"} <= found.keys():
-            return []
         spare = (name for at, name in enumerate(head.header or ()) if at not in found.values())
         return [name for name in spare if plain_name(name) != "time"]
 

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Protocol, TypeAlias
@@ -17,6 +18,8 @@ from rateagain.files.json_tables import is_json, read_json
 from rateagain.files.layout import find_body, without_empty_rows
 from rateagain.files.table import HeaderTest, Table
 from rateagain.files.workbooks import is_workbook, read_workbook
+
+_OPENING_FENCE = re.compile(rb"```\w*(?=\n)")
 
 
 class ArrowStream(Protocol):
@@ -99,6 +102,8 @@ def cells_of_content(
     if data.startswith(b"PAR1") and b"\0" in data:
         return _read_parquet(data, name)
     data, found_encoding = as_utf8(data, name, encoding)
+    if fence := _OPENING_FENCE.match(data):  # Copied from a web page or a chat.
+        data = data[fence.end() :].rstrip().removesuffix(b"```") + b"\n"
     if separator is None and is_json(data):
         table = read_json(data, name, is_header)
     else:

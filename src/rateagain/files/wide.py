@@ -21,6 +21,7 @@ _ROW_ROLES: tuple[Role, ...] = ("user", "time", "trial")
 _NOT_ITEM = re.compile(
     r"age(group|range|years)?|gender|sex|(year|date)ofbirth|birth(year|date)|country|city|zip(code)?"
     r"|postcode|email(address)?|education|income|occupation|duration(inseconds)?|comments?|notes?"
+    r"|remarks?|feedback"
     r"|total|sum|average|mean|alter|geschlecht|âge|sexe|edad|sexo"
 )
 """What surveys record beside the ratings."""

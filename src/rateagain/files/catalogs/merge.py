@@ -3,9 +3,12 @@
 import polars as pl
 
 from rateagain.data.catalog import BROADER, CONCEPT_COLUMNS, LINK_COLUMNS, Catalog
+from rateagain.data.vocabulary import Vocabulary
 from rateagain.files.catalogs.cycles import closing_links
 from rateagain.files.catalogs.parts import STATED, Parts
 from rateagain.files.catalogs.text import tidy
+from rateagain.files.doubts import note_lookalikes
+from rateagain.files.origin import Origin
 from rateagain.files.table import quoted
 from rateagain.words import counted
 
@@ -27,6 +30,8 @@ def merge(parts: Parts) -> Catalog:
         property=pl.when(is_topic).then(pl.col("property").fill_null("topic")),
     )
     concepts = concepts.select(CONCEPT_COLUMNS).sort("id")
+    topics = Vocabulary(concepts.filter(is_topic)["id"])
+    note_lookalikes(Origin(name="The catalogue", lines=range(0)), "topic", topics)
     return Catalog(concepts, links, tuple(parts.notes), tuple(parts.choices))
 
 
