@@ -92,7 +92,7 @@ def test_awkward_ids(saved, text, item):
         ("Title\n\n" + CLEAN + "\n3,4,good\n", "line 8: 'good' in column 'rating' is not a number"),
         ('user,item,rating\n1,"a\nb",3\n1,2,x\n', "line 4: 'x'"),
         ("sep=;\n" + EUROPEAN + "3;4;inf\n", "line 6: 'inf'"),
-        (CLEAN + "Total,,7.5\n", "line 5: no item"),
+        (CLEAN + "Total,,99\n", "line 5: no item"),
         (CLEAN + "3,4,2,5\n", "line 5: '5' in column 4 lies beyond the header"),
         (CLEAN + BODY * 100 + "3,4,2,5\n", "line 305: '5' in column 4"),
         (CLEAN + '3,"open,2\n4,5,1\n', "line 5: the quote .* is not closed"),

@@ -25,7 +25,12 @@ PRESETS = ("paper",)
 _SPREAD, _MEAN = 0.28, 0.6
 """Of tastes, as shares of the scale."""
 _MOST = 2**31 - 1
-_COLUMNS = {"user": np.int32, "item": np.int32, "value": np.float64, "trial": np.int32}
+_COLUMNS: dict[str, type[np.generic]] = {
+    "user": np.int32,
+    "item": np.int32,
+    "value": np.float64,
+    "trial": np.int32,
+}
 _BYTES_A_RATING, _BYTES_AN_ID = 20, 60
 
 # Table 1 of Amatriain et al. (2009). With the 1,682 pairs that it says were rated in all three
@@ -61,7 +66,12 @@ def simulate(
         unknown: The share of answers that are "unknown". Default: 0.
         preset: `paper`, in place of all but `seed`: the study of Amatriain et al. (2009).
     """
-    shares = {"repeated": repeated, "noise": noise, "slips": slips, "unknown": unknown}
+    shares: dict[str, Any] = {
+        "repeated": repeated,
+        "noise": noise,
+        "slips": slips,
+        "unknown": unknown,
+    }
     blocks = simulated_blocks(
         users, items, trials, density, scale, seed, **shares, preset=preset, is_kept=True
     )

@@ -2,8 +2,8 @@
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -65,11 +65,15 @@ class Answers:
         rows = np.arange(len(self))[rows]
         users, user = self.users.only(self.user[rows])
         items, item = self.items.only(self.item[rows])
-        optional = (self.time, self.trial, self.at_random, self.kind)
-        time, trial, at_random, kind = (None if each is None else each[rows] for each in optional)
-        ids = users, items, user, item
-        origin, value = self.origin.take(rows), self.value[rows]
-        return type(self)(origin, *ids, value, time, trial, at_random, kind, self.scale)
+        columns: dict[str, Any] = {
+            name: column[rows]
+            for name in ("value", "time", "trial", "at_random", "kind")
+            if (column := getattr(self, name)) is not None
+        }
+        origin = self.origin.take(rows)
+        return replace(
+            self, origin=origin, users=users, items=items, user=user, item=item, **columns
+        )
 
 
 def answers_in(

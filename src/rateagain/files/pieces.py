@@ -50,8 +50,8 @@ def answers_of_each(sources: Sequence[Any], reading: Reading) -> Iterator[Answer
                 if is_alone and not position:
                     _require_rows(table)
                 if isinstance(source, Member) and len(table) and not reading.wide:
-                    first = firsts.setdefault(source.folder, table.take(np.arange(0)))
-                    _require_alike(first, table, reading)
+                    head = own.with_header(table).take(np.arange(0))
+                    _require_alike(firsts.setdefault(source.folder, head), head, reading)
                 is_wide = reading.wide and (is_alone or not is_long(table))
                 yield replace(own, wide=is_wide).answers(table)
 

@@ -113,11 +113,11 @@ def denoise_ratings(
         return next(parts)
     names = ("user", "item", "value", "time")[: 3 if ratings.time is None else 4]
     columns = {name: blocks.Growing(getattr(ratings, name).dtype.type) for name in names}
-    tally, scale = np.zeros(4, np.int64), ratings.scale
+    tally, scale = np.zeros(5, np.int64), ratings.scale
     for part in parts:
         for name, column in columns.items():
             column.add(getattr(part.ratings, name))
-        tally += part.agreements, part.mild, part.strong, part.dropped
+        tally += part.agreements, part.mild, part.strong, part.dropped, part.kept
         scale = part.ratings.scale if part.ratings.scale.step is None else scale
     whole: dict[str, Any] = {name: column.finish() for name, column in columns.items()}
     trial = blocks.constant(np.int32(1), len(whole["value"]))
