@@ -117,6 +117,19 @@ class Vocabulary:
         return {text: number for number, text in enumerate(self.ids.to_list())}
 
 
+class RawIds(Vocabulary):
+    """Ids as they were written, in no order. Quicker, for a piece that will be encoded again."""
+
+    @classmethod
+    def encode(cls, column: pl.Series) -> tuple[Self, Ints]:
+        if (coded := _coded(column)) is None:
+            distinct = column.unique()
+            numbers = _look_up(column, distinct, np.arange(len(distinct), dtype=np.int32))
+            return cls(id_column(distinct)), numbers
+        distinct, codes, is_used = coded
+        return cls(distinct.cast(pl.String)), (np.cumsum(is_used, dtype=np.int32) - 1).take(codes)
+
+
 def _coded(column: pl.Series) -> tuple[pl.Series, Ints, Mask] | None:
     """The distinct ids in order of their codes, each row's code, and which codes are in use.
 

@@ -83,6 +83,7 @@ def answers_in(
     scale: Scale | None = None,
     unknown: str | None = None,
     date_format: str | None = None,
+    ids: type[Vocabulary] = Vocabulary,
 ) -> Answers:
     require_answers(table, columns["rating"])
     if unknown == "" and heads_questions(table.header):
@@ -92,11 +93,11 @@ def answers_in(
     user_ids = ids_in(table, columns["user"], "user") if "user" in columns else None
     user: Ints
     with ThreadPoolExecutor(1) as beside:  # Polars codes a column on one core.
-        coded_items = beside.submit(Vocabulary.encode, ids_in(table, columns["item"], "item"))
+        coded_items = beside.submit(ids.encode, ids_in(table, columns["item"], "item"))
         if user_ids is None:
             users, user = Vocabulary(pl.Series("id", [VISITOR])), np.zeros(len(table), np.int32)
         else:
-            users, user = Vocabulary.encode(user_ids)
+            users, user = ids.encode(user_ids)
     items, item = coded_items.result()
     time = times_in(table, columns["time"], date_format) if "time" in columns else None
     trial = _trials(table, columns["trial"]) if "trial" in columns else None

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rateagain.data.ratings import Ratings
+from rateagain.data.vocabulary import RawIds, Vocabulary
 from rateagain.errors import InputError
 from rateagain.files.answers import Answers
 from rateagain.files.chunks import Chunk, chunks_of, is_parquet, table_of_chunk
@@ -53,7 +54,8 @@ def answers_of_each(sources: Sequence[Any], reading: Reading) -> Iterator[Answer
                     head = own.with_header(table).take(np.arange(0))
                     _require_alike(firsts.setdefault(source.folder, head), head, reading)
                 is_wide = reading.wide and (is_alone or not is_long(table))
-                yield replace(own, wide=is_wide).answers(table)
+                ids = Vocabulary if is_alone and not position else RawIds
+                yield replace(own, wide=is_wide).answers(table, ids)
 
 
 def _tables_of_each(sources: Sequence[Any], reading: Reading) -> dict[int, list[Tables]]:

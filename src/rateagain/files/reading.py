@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from rateagain.data.scale import Scale
+from rateagain.data.vocabulary import Vocabulary
 from rateagain.files.answers import Answers, answers_in
 from rateagain.files.column_names import Choices, Role, header_test, is_plainly, plain_name
 from rateagain.files.columns import named_columns
@@ -61,12 +62,13 @@ class Reading:
         pieces = split_at_sheets(grid) if grid.is_sheet else [grid]
         return [body_of(piece, self.is_header) for piece in pieces]
 
-    def answers(self, table: Table) -> Answers:
+    def answers(self, table: Table, ids: type[Vocabulary] = Vocabulary) -> Answers:
         return answers_in(
             *self._with_columns(table),
             scale=self.scale,
             unknown=self.unknown,
             date_format=self.date_format,
+            ids=ids,
         )
 
     def names_all(self, table: Table) -> bool:

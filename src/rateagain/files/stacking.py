@@ -14,7 +14,7 @@ from rateagain.data.blocks import Growing, blocks
 from rateagain.data.ratings import UNMARKED
 from rateagain.data.scale import Scale
 from rateagain.data.trials import NO_TRIAL
-from rateagain.data.vocabulary import Vocabulary
+from rateagain.data.vocabulary import RawIds, Vocabulary
 from rateagain.files.answers import Answers
 from rateagain.files.origin import Origin
 
@@ -53,7 +53,7 @@ def stacked(parts: Iterable[Answers]) -> Stack:
     spans: list[Span] = []
     filled = _noting_spans(parts, spans)
     first = list(islice(filled, 2))
-    if len(first) == 1:
+    if len(first) == 1 and not isinstance(first[0].items, RawIds):
         (only,) = first
         return Stack(spans, only.users, only.items, _columns_of(only))
     users, items = _Ids(), _Ids()
