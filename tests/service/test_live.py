@@ -14,6 +14,7 @@ from rateagain.service.refitting import Refitting
 from rateagain.service.service import Service
 from rateagain.store.answers import Answer
 from rateagain.store.database import Store, head_of
+from rateagain.store.importing import import_into
 from rateagain.store.saved_models import saved_model
 
 
@@ -160,3 +161,9 @@ def test_histories_equal_the_log_whatever_happens_after_the_fit(filled, start):
         known = service._current().ratings(users).to_frame().drop("time", "kind").rows()
         stored = [row[:4] for user in users for row in service.ratings(user)]
         assert Counter(known) == Counter(stored)
+
+
+def test_an_unfitted_model_follows_a_new_scale(start):
+    service = start()
+    import_into(service.store, None, None, scale=ra.Scale(0, 100))
+    assert service.predict([("ann", "x")])[0]["prediction"] == 50

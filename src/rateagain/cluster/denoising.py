@@ -8,10 +8,10 @@ import polars as pl
 
 from rateagain.cluster.reading import Shards
 from rateagain.cluster.tasks import in_order
+from rateagain.data.blocks import blocks
 from rateagain.noise.denoise import Denoised, denoise_ratings, usual_gamma
 from rateagain.progress import log
 
-_ROWS_A_FRAME = 2_000_000
 _COUNTS = "kept", "agreements", "mild", "strong", "dropped"
 
 
@@ -24,8 +24,8 @@ def denoised_frames(shards: Shards, rule: str, gamma: float | None) -> Iterator[
     totals = dict(zip(_COUNTS, np.sum(counts, axis=0).tolist(), strict=True))
     log.info("%s", Denoised(shards.outline, rule, gamma, **totals).summary)
     tasks = (
-        parts.on(index, Denoised.frame, slice(first, first + _ROWS_A_FRAME))
+        parts.on(index, Denoised.frame, rows)
         for index, (kept, *_) in enumerate(counts)
-        for first in range(0, max(kept, 1), _ROWS_A_FRAME)
+        for rows in blocks(max(kept, 1))
     )
     return in_order(parts.client, tasks)

@@ -13,6 +13,7 @@ import polars as pl
 from rateagain.cluster.remote import Remote, cuts_of
 from rateagain.cluster.tasks import Client, in_order, submitted, workers_of
 from rateagain.data.arrays import Floats, Ints, Mask
+from rateagain.data.blocks import blocks
 from rateagain.data.ratings import UNMARKED, Ratings
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import Vocabulary
@@ -24,7 +25,6 @@ from rateagain.progress import log
 
 _MOST_IN_A_SHARD = 25_000_000
 _LEAST_SHARDS = 2
-_ROWS_A_PIECE = 1_000_000
 _IF_MISSING = {"time": np.nan, "at_random": UNMARKED}
 _SAMPLED = 200
 """Rows of each chunk, for each shard, from which the shards' first users are chosen."""
@@ -53,9 +53,9 @@ class Shards:
         """All the ratings, in files that are mapped into memory and filled a piece at a time."""
         sizes, columns = self.parts.each(len), dict[str, Any]()
         steps = [
-            (index, rows.start + first, slice(first, first + _ROWS_A_PIECE))
+            (index, rows.start + some.start, some)
             for index, rows in enumerate(cuts_of(sizes))
-            for first in range(0, sizes[index], _ROWS_A_PIECE)
+            for some in blocks(sizes[index])
         ]
         tasks = (self.parts.on(index, _columns, some) for index, _, some in steps)
         for (index, at, _), piece in zip(steps, in_order(self.parts.client, tasks), strict=True):

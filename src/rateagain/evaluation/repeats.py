@@ -8,6 +8,7 @@ import polars as pl
 from rateagain.cluster.denoising import denoised_frames
 from rateagain.cluster.reading import read_shards
 from rateagain.cluster.tasks import Client
+from rateagain.data.blocks import blocks
 from rateagain.data.scale import Scale
 from rateagain.files.ratings import RatingsSource, read_ratings
 from rateagain.models.settings import whole_number
@@ -44,7 +45,7 @@ def denoised_batches(
         return denoised_frames(read_shards(client, source, **reading), rule, gamma)
     denoised = denoise_ratings(read_ratings(source, **reading), rule, gamma)
     log.info("%s", denoised.summary)
-    return iter([denoised.frame()])
+    return map(denoised.frame, blocks(max(denoised.kept, 1)))
 
 
 def measure_noise(

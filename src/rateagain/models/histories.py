@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints, Mask, sums_by
+from rateagain.data.blocks import ROWS_A_BLOCK, constant
 from rateagain.data.ratings import Ratings
 from rateagain.kernels.compiling import kernel
 from rateagain.kernels.threads import even_slices, streamed
@@ -15,8 +16,6 @@ _HALF_LIFE = 365.25 * 86_400
 """A trial a year older than a pair's latest counts half: by then taste itself has moved."""
 _FEW_KEYS = 256
 """These are sorted sooner than the groups are counted."""
-_AT_A_TIME = 1 << 21
-"""With more ratings than this, memory matters more than a little time."""
 
 
 @kernel
@@ -97,7 +96,7 @@ class Histories:
     def of(cls, ratings: Ratings) -> Self:
         """Everyone in `ratings`, and one more user and item, with no ratings, for all newcomers."""
         shape = len(ratings.users) + 1, len(ratings.items) + 1
-        if len(ratings) > _AT_A_TIME:
+        if len(ratings) > ROWS_A_BLOCK:
             return cls._of_many(ratings, *shape)
         if not (rated := ratings.rated).all():
             ratings = ratings.take(rated)
@@ -119,7 +118,7 @@ class Histories:
             columns = ratings.user[rows] - some.start, ratings.item[rows], ratings.value[rows]
             return cls.gather(*columns, time, some.stop - some.start, items)
 
-        runs = even_slices(ends, _AT_A_TIME // 4)
+        runs = even_slices(ends, ROWS_A_BLOCK // 4)
         for some, part in zip(runs, streamed(gathered, runs), strict=True):
             starts[some.start : some.stop + 1] = starts[some.start] + part.starts
             entries = slice(starts[some.start], starts[some.stop])
@@ -128,7 +127,10 @@ class Histories:
             if part.repeats.any():
                 trials[entries] = part.trials - 1
         used = slice(starts[-1])
-        trials = np.add(trials, 1, out=trials)[used] if repeats.any() else _once_each(starts[-1])
+        if repeats.any():
+            trials = np.add(trials, 1, out=trials)[used]
+        else:
+            trials = constant(np.float32(1), starts[-1])
         return cls(starts, item[used], value[used], trials, scatter, repeats, items)
 
     @classmethod
@@ -251,11 +253,6 @@ class Matrix:
     @cached_property
     def by_item(self) -> Histories:
         return self.by_user.transposed()
-
-
-def _once_each(count: int) -> Floats:
-    """Ones that take no memory."""
-    return np.broadcast_to(np.float32(1), count)
 
 
 def _freshness(time: Floats | None, is_first: Mask) -> Floats:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
+from rateagain.data.blocks import blocks
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.kernels.threads import one_blas_thread
@@ -17,8 +18,6 @@ from rateagain.models.histories import Histories, Matrix
 from rateagain.models.parts import Parts, Whole, stacked
 from rateagain.models.spectrum import Spectrum
 from rateagain.models.themes import Themes
-
-_SUMMED_AT_A_TIME = 1 << 16
 
 
 class Census(NamedTuple):
@@ -125,7 +124,6 @@ def _sum(part: Matrix) -> float:
 
 def _squares(part: Matrix, mean: float) -> float:
     values = part.by_user.value
-    blocks = (
-        values[at : at + _SUMMED_AT_A_TIME] for at in range(0, len(values), _SUMMED_AT_A_TIME)
+    return float(
+        sum(np.square(values[some] - np.float64(mean)).sum() for some in blocks(len(values)))
     )
-    return float(sum(np.square(block - np.float64(mean)).sum() for block in blocks))

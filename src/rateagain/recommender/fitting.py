@@ -15,8 +15,10 @@ from rateagain.errors import InputError
 from rateagain.files.catalogs.read import CatalogSource, read_catalog
 from rateagain.files.model_file import is_model_file, read_model_file
 from rateagain.files.ratings import RatingsSource, read_ratings, read_ratings_if_any
+from rateagain.memory import require_memory
 from rateagain.models.bayes.model import Bayes
 from rateagain.models.means import ItemMean
+from rateagain.models.model import Model
 from rateagain.models.training import Training
 from rateagain.noise.denoise import denoise_ratings
 from rateagain.progress import log
@@ -28,6 +30,8 @@ from rateagain.recommender.recipe import Recipe
 from rateagain.recommender.recommender import Recommender
 
 _READING = signature(read_ratings).parameters.keys()
+_BYTES_A_RATING, _BYTES_A_USER, _BYTES_AN_ITEM = 32, 1200, 2000
+"""A little under what a fit was measured to need."""
 _FEW_RATINGS = 200
 _MOST_OFFSET = 1e4
 """Models compute in float32, where ratings far from zero for their range would run together."""
@@ -93,6 +97,7 @@ def fit(
         recipe.kind.uses_catalog and catalog is not None
     ):
         raise InputError(f"There are no ratings to fit {model} to. With a catalogue, use bayes.")
+    _require_room(collection.ratings, recipe.kind)
     served = _by_rule(collection.ratings, recipe.diet)
     return Recommender(
         collection, [_engine(collection, served, diet, recipe) for diet in recipe.diets(collection)]
@@ -116,6 +121,14 @@ def _young(ratings: Ratings) -> Ratings:
 def _require_spread(scale: Scale) -> None:
     if 0 < scale.span * _MOST_OFFSET < abs(scale.low):
         raise InputError(f"The ratings hardly differ for their size. Subtract {scale.low:g}.")
+
+
+def _require_room(ratings: Ratings, kind: type[Model]) -> None:
+    size = len(ratings) * (_BYTES_A_RATING + 8 * (ratings.time is not None))
+    if kind is Bayes:
+        size += len(ratings.users) * _BYTES_A_USER + len(ratings.items) * _BYTES_AN_ITEM
+    what = f"Fitting {kind.name} to {len(ratings):,} ratings by {len(ratings.users):,} users"
+    require_memory(size, what, "Use fewer ratings, a larger machine, or --cluster.")
 
 
 def _by_rule(ratings: Ratings, diet: Diet) -> Ratings:

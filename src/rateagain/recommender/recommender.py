@@ -19,6 +19,7 @@ from rateagain.display import cards
 from rateagain.errors import InputError
 from rateagain.files.model_file import write_model_file
 from rateagain.files.sources import TableSource
+from rateagain.memory import require_memory
 from rateagain.models.batches import forecast_pairs, ranked_lists
 from rateagain.models.model import Forecast
 from rateagain.models.ranking import Audience, Lists, Request
@@ -40,6 +41,8 @@ from rateagain.recommender.inputs import (
 from rateagain.recommender.question_request import QuestionRequest
 
 _ROWS_A_TASK = 100_000
+_BYTES_A_ROW = 80
+_NARROWING = ("kind", "include", "topic", "property")
 
 
 def users_a_task(n: int) -> int:
@@ -146,7 +149,12 @@ class Recommender:
             client: A Dask client, whose workers share out the users.
         """
         require_known(choice, Recommender.recommend_batches)
-        frames = list(self.recommend_batches(user, n, history=history, **choice))
+        batches = self.recommend_batches(user, n, history=history, **choice)
+        if user is None and history is None and choice.keys().isdisjoint(_NARROWING):
+            rows = len(self.ratings.users) * min(n, len(self.ratings.items)) - len(self.ratings)
+            cure = "Use recommend_batches, or a smaller n."
+            require_memory(rows * _BYTES_A_ROW, f"One frame of {n:,} for every user", cure)
+        frames = list(batches)
         return frames[0] if len(frames) == 1 else pl.concat(frames)
 
     def recommend_batches(

@@ -31,6 +31,8 @@ class View:
     def of(cls, fitted: Fitted, stored: StoredCatalog, scale: Scale, rated: Iterable[str]) -> Self:
         """`rated` are the ids that have been rated since the fit."""
         recommender = fitted.recommender
+        if not fitted.origin.ratings and scale != recommender.scale:
+            recommender = Fitted.blank(scale).recommender  # It knows nothing but the scale.
         unknown = recommender.collection.ids.lacking(rated)
         if unknown or stored.version != fitted.origin.catalog or scale != recommender.scale:
             recommender = grown(recommender, stored.catalog, unknown, scale)
