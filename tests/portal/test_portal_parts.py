@@ -114,6 +114,10 @@ def test_a_rate_limit_refills_and_its_memory_is_bounded():
     assert [limit.allows("a") for _ in range(4)] == [True, True, True, False]
     now = 2
     assert [limit.allows("a") for _ in range(3)] == [True, True, False]
+    now = 3
+    assert limit.allows("a")
+    limit.refund("a")
+    assert [limit.allows("a") for _ in range(2)] == [True, False]
     assert all(limit.allows(str(name)) for name in range(60_000))
     assert len(limit) == 50_000
 

@@ -29,6 +29,11 @@ class RateLimit:
             self._buckets.popitem(last=False)
         return is_allowed
 
+    def refund(self, name: str) -> None:
+        """Undo the `allows` just before."""
+        tokens, then = self._buckets[name]
+        self._buckets[name] = tokens + 1, then
+
 
 class WriteLimits:
     def __init__(self) -> None:

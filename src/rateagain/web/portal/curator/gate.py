@@ -15,17 +15,10 @@ MOST_FAILURES, _SECONDS_A_FAILURE = 10, 30
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
-class _FailureLimit(RateLimit):
-    def forgive(self, name: str) -> None:
-        """Undo the `allows` just before."""
-        tokens, then = self._buckets[name]
-        self._buckets[name] = tokens + 1, then
-
-
 class Gate:
     def __init__(self, portal: Portal, clock: Callable[[], float]) -> None:
         self._keys, self._seal, self._clock = portal.keys, portal.seal("curator"), clock
-        self._failures = _FailureLimit(MOST_FAILURES, 1 / _SECONDS_A_FAILURE, clock)
+        self._failures = RateLimit(MOST_FAILURES, 1 / _SECONDS_A_FAILURE, clock)
         # Cookies are blind to ports, so two portals on one host need two names.
         self._cookie = f"curator_{fingerprint(self._seal.close('name'))}"
 
@@ -37,7 +30,7 @@ class Gate:
             message = "There were too many wrong keys. Wait half a minute and try again."
             raise HTTPException(429, message, {"Retry-After": str(_SECONDS_A_FAILURE)})
         if is_known := self._keys.knows(key):
-            self._failures.forgive(address)
+            self._failures.refund(address)
         return is_known
 
     async def has_session(self, request: Request) -> bool:
