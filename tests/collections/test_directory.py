@@ -121,6 +121,11 @@ def test_related_topics_are_the_planted_ones():
     assert directory.related("everywhere") == directory.related("w1") == []
 
 
+def test_topics_under_the_same_broader_one_are_related_if_they_have_works(museum):
+    assert ids(museum.related("ships")) == ["roads"]
+    assert ids(museum.related("travel")) == []
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_topics_works_match_a_slow_walk(seed):
     random = np.random.default_rng(seed)

@@ -75,22 +75,19 @@ class Directory:
         return self._concepts(self._members(self._index().children, id)[:n])
 
     def related(self, id: str, n: int = 12) -> list[Concept]:
-        """Topics that share more works with this one than chance would, the closest first."""
+        """Topics that share more works with this one than chance would, the closest first.
+
+        Those with the same broader topic follow: two periods are akin, yet share no work.
+        """
         index = self._index()
-        works, total = self._members(index.works, id), len(index.items)
-        works = works[:: 1 + len(works) // _SAMPLE]
-        if len(works) in (0, total):
+        row = index.rows.get(id)
+        if row is None or not index.is_topic[row]:
             return []
-        shared = np.bincount(index.topics[works].indices, minlength=len(index.sizes))
-        shared[index.rows[id]] = 0
-        for relatives in index.ancestors, index.descendants:
-            shared[self._members(relatives, id)] = 0
-        others = np.flatnonzero((shared >= min(2, len(works))) & (index.sizes < total))
-        share = index.sizes[others] / total
-        variance = len(works) * share * (1 - share) * (total - len(works)) / (total - 1)
-        surprise = (shared[others] - len(works) * share) / np.sqrt(variance)
-        best = np.argsort(-surprise, kind="stable")[: max(n, 0)]
-        return self._concepts(others[best[surprise[best] >= _BEYOND_CHANCE]])
+        is_open = (index.sizes > 0) & (index.sizes < len(index.items))
+        is_open[[row, *members(index.ancestors, row), *members(index.descendants, row)]] = False
+        siblings = np.unique(index.children[members(index.parents, row)].indices)
+        rows = np.concatenate([self._companions(row), siblings])
+        return self._concepts(np.array(list(dict.fromkeys(rows[is_open[rows]]))[: max(n, 0)]))
 
     def items(self, topic: str | None = None, offset: int = 0, limit: int = 24) -> Page:
         index = self._index()
@@ -116,6 +113,20 @@ class Directory:
         if kind is not None:
             rows = rows[self._index().is_topic[rows] == (kind == "topic")]
         return self._page(rows, offset, limit)
+
+    def _companions(self, row: int) -> Ints:
+        index = self._index()
+        works, total = members(index.works, row), len(index.items)
+        works = works[:: 1 + len(works) // _SAMPLE]
+        if len(works) in (0, total):
+            return _NONE
+        shared = np.bincount(index.topics[works].indices, minlength=len(index.sizes))
+        others = np.flatnonzero((shared >= min(2, len(works))) & (index.sizes < total))
+        share = index.sizes[others] / total
+        variance = len(works) * share * (1 - share) * (total - len(works)) / (total - 1)
+        surprise = (shared[others] - len(works) * share) / np.sqrt(variance)
+        best = np.argsort(-surprise, kind="stable")
+        return others[best[surprise[best] >= _BEYOND_CHANCE]]
 
     def _members(self, matrix: object, id: str) -> Ints:
         row = self._index().rows.get(id)
