@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from random import Random
 from xml.etree import ElementTree
 
 import httpx
@@ -15,6 +16,8 @@ import rateagain as ra
 from rateagain.demo.gallery import demo_catalog, works
 from rateagain.demo.stocking import stock
 from rateagain.errors import InputError
+from rateagain.service.directory import Directory
+from rateagain.service.studies_plans import PRESETS, design_of
 from rateagain.store import log, studies
 from rateagain.store.answers import Answer
 from rateagain.store.database import Store
@@ -59,8 +62,15 @@ def test_every_work_has_four_topics_and_each_of_those_a_broader_one():
     assert Counter(own["property"]) == dict.fromkeys(
         ["style", "palette", "form", "composition"], 288
     )
-    assert set(own["topic"]) == set(catalog.links.filter(property="broader")["item"])
+    assert set(own["topic"]) <= set(catalog.links.filter(property="broader")["item"])
     assert catalog.items["description"].null_count() == 0
+
+
+def test_it_has_the_topics_for_the_second_papers_study_and_they_have_relatives():
+    directory = Directory(demo_catalog())
+    panel = design_of(PRESETS["topics-first"], directory, {}, Random(0)).shuffled
+    assert len(panel) == 45
+    assert {each.label for each in directory.related("palette:Dusk")} == {"Ocean", "Forest"}
 
 
 def test_the_earlier_visitors_are_labelled_and_did_a_bit_of_everything(store):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 from random import Random
 
@@ -22,6 +22,13 @@ _FAMILIES = {
     **dict.fromkeys(("Centred", "Grid", "Horizontal", "Upright"), "Calm and ordered"),
     **dict.fromkeys(("Diagonal", "Scattered"), "In motion"),
 }
+_SUBFAMILIES = {
+    **dict.fromkeys(("Circles", "Arcs"), "Round shapes"),
+    **dict.fromkeys(("Waves", "Leaves"), "Natural shapes"),
+    **dict.fromkeys(("Rectangles", "Stripes"), "Four-sided shapes"),
+    **dict.fromkeys(("Horizontal", "Upright"), "In bands"),
+}
+"""Between a topic and its family."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ class Work:
 
     @property
     def topics(self) -> list[tuple[str, str, str]]:
-        """The property, the topic and its broader topic."""
+        """The property, the topic and its family."""
         return [
             ("style", self.style.name, self.style.family),
             ("palette", self.palette.name, self.palette.family),
@@ -88,4 +95,6 @@ def _links() -> Iterator[tuple[str, str, str]]:
     for work in works():
         for name, topic, family in work.topics:
             yield work.id, name, f"{name}:{topic}"
-            yield f"{name}:{topic}", BROADER, f"{name}:{family}"
+            lineage = filter(None, (topic, _SUBFAMILIES.get(topic), family))
+            for narrower, broader in pairwise(lineage):
+                yield f"{name}:{narrower}", BROADER, f"{name}:{broader}"
