@@ -87,6 +87,20 @@ def test_the_rest_of_the_portal_is_shut_until_they_finish(club):
     assert len(person.get("/taste/download").json()["answers"]) == 6
 
 
+def test_without_free_use_they_can_still_download_their_answers_at_the_end(club):
+    _, (link,) = club.invited(
+        Plan("Once", size=2, rounds=(Round("random"),), allows_free_use=False)
+    )
+    person = club.person().join(link)
+    person.answer(4)
+    assert "Download my answers" not in person.text
+    assert person.get("/taste/download").url.path == "/study"
+    person.answer(2)
+    assert "Download my answers" in person.text
+    assert person.get("/taste").url.path == "/study"
+    assert [each["rating"] for each in person.get("/taste/download").json()["answers"]] == [4, 2]
+
+
 def test_a_link_asks_before_it_replaces_someone(club):
     _, (link,) = club.invited(TWICE)
     person = club.person()

@@ -33,6 +33,10 @@ class Seat(NamedTuple):
         return f"{self.study.origin(self.progress.round)}:{self.study.design.shuffled.index(item)}"
 
     @property
+    def has_questions_to_come(self) -> bool:
+        return self.progress.state in ("asking", "waiting")
+
+    @property
     def is_held(self) -> bool:
         """Whether the rest of the portal, which would show their answers, is shut to them."""
         is_free = self.progress.state == "finished" and self.study.design.allows_free_use

@@ -8,6 +8,7 @@ import orjson
 from fastapi import APIRouter, Response
 
 from rateagain.service.directory import Concept
+from rateagain.service.studies import Studies
 from rateagain.store.log import events
 from rateagain.web.portal.pages.visiting import AnyVisit, FreeVisit, Posted
 from rateagain.web.portal.paging import PageNumber, Paging
@@ -43,7 +44,10 @@ def set_preferences(form: Posted, visit: AnyVisit) -> Response:
 
 
 @router.get("/taste/download")
-def download(visit: FreeVisit) -> Response:
+def download(visit: AnyVisit) -> Response:
+    seat = Studies(visit.service).seat_of(visit.visitor.id)
+    if seat is not None and seat.has_questions_to_come:
+        return visit.redirect("/study")
     log = events(visit.service.store, user=visit.visitor.id)
     labels = {each.id: each.label for each in visit.directory.many(log["item"].unique())}
     answers = [
