@@ -159,6 +159,16 @@ def test_why_is_honest_with_a_newcomer(museum, guest):
     assert "We expect" not in page
 
 
+def test_a_work_that_nobody_has_rated_is_a_guess_from_its_topics(small_site):
+    works = {"id": [f"w{n}" for n in range(20)], "colour": ["Red", "Blue"] * 10}
+    with small_site(works) as guest:
+        for number in range(16):
+            guest.rate(f"w{number}", 1 if number % 2 else 5)
+        page = guest.get("/why", id="w18").text
+    assert "Likely for you" in page
+    assert "a guess from its topics" in page
+
+
 def test_the_download_holds_all_of_ones_own_answers_and_no_others(museum, guest):
     for answer in 5, 2:
         guest.rate("colour:Red", answer)

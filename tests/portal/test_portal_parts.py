@@ -75,7 +75,6 @@ def test_the_chance_of_a_like_is_read_off_the_interval_even_if_clipped():
         (4.5, 0.5, "new-user", 0, "Not personal yet"),
         (4.5, 0.5, "personal", 1, "An early guess"),
         (4.5, 0.5, "personal", 9, "Very likely for you"),
-        (4.5, 0.5, "new-item", 9, "Likely for you"),
         (4.0, 1.5, "personal", 9, "Likely for you"),
         (3.5, 1.0, "personal", 9, "You might like it"),
         (2.5, 1.0, "personal", 9, "A long shot"),
@@ -84,7 +83,7 @@ def test_the_chance_of_a_like_is_read_off_the_interval_even_if_clipped():
 def test_confidence_in_words(prediction, margin, basis, ratings, words):
     row = {"prediction": prediction, "low": prediction - margin, "basis": basis}
     row["high"] = min(prediction + margin, 5)
-    assert confidence(row, STARS, ratings).words == words
+    assert confidence(row, STARS, ratings, is_untried=False).words == words
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,10 @@ class Directory:
         rows = self._index().rows
         return self._concepts(np.array([rows[id] for id in ids if id in rows], np.int32))
 
+    def is_untried(self, concept: Concept) -> bool:
+        """Whether it is a work of which the model was fitted to no rating."""
+        return concept.kind == "item" and not self._popularity.get(concept.id)
+
     def topics_of(self, item_id: str) -> list[tuple[str, Concept]]:
         """An item's own topics, each with the property that links it, by property."""
         index = self._index()

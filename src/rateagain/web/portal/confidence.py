@@ -17,7 +17,7 @@ class Confidence(NamedTuple):
     """From 0 to 3."""
 
 
-def confidence(row: Mapping[str, Any], scale: Scale, ratings: int) -> Confidence:
+def confidence(row: Mapping[str, Any], scale: Scale, ratings: int, is_untried: bool) -> Confidence:
     """For a row of predictions, made for someone with that many ratings."""
     if not ratings or row["basis"] in ("new-user", "new-both"):
         return Confidence("Not personal yet", 0)
@@ -28,8 +28,8 @@ def confidence(row: Mapping[str, Any], scale: Scale, ratings: int) -> Confidence
         return Confidence("An early guess", 1)
     if chance < 0.6:
         return Confidence("You might like it", 1)
-    # Nobody has rated a new item, so all that is known of it is its topics.
-    if chance < 0.8 or row["basis"] == "new-item":
+    # Nobody has rated an untried work, so at most its topics are known.
+    if chance < 0.8 or is_untried:
         return Confidence("Likely for you", 2)
     return Confidence("Very likely for you", 3)
 

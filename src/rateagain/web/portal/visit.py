@@ -75,10 +75,12 @@ class Visit:
     def suggested(self, rows: Iterable[Mapping[str, Any]]) -> list[Card]:
         """Cards for rows of predictions."""
         scale, by_id = self.service.scale, {row["item"]: row for row in rows}
-        return [
-            card._replace(confidence=confidence(by_id[card.concept.id], scale, len(self.latest)))
-            for card in self.cards(self.directory.many(by_id))
-        ]
+        cards = []
+        for concept in self.directory.many(by_id):
+            is_untried = self.directory.is_untried(concept)
+            sureness = confidence(by_id[concept.id], scale, len(self.latest), is_untried)
+            cards.append(self.card(concept)._replace(confidence=sureness))
+        return cards
 
     def render(self, template: str, **values: Any) -> Response:
         return self.portal.render(self.request, template, visit=self, **values)
