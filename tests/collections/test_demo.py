@@ -16,6 +16,7 @@ import rateagain as ra
 from rateagain.demo.gallery import demo_catalog, works
 from rateagain.demo.stocking import stock
 from rateagain.errors import InputError
+from rateagain.evaluation.rerating.trials import LEAST_USERS
 from rateagain.service.directory import Directory
 from rateagain.service.studies_plans import PRESETS, design_of
 from rateagain.store import log, studies
@@ -103,6 +104,11 @@ def test_stocking_again_adds_nothing(store):
     stock(store)
     assert store.head() == before
     assert len(studies.all_studies(store)) == 1
+
+
+def test_its_study_has_links_enough_for_a_report(store):
+    (study,) = studies.all_studies(store)
+    assert len(studies.participants_of(store, study)) >= LEAST_USERS
 
 
 def test_refuses_a_database_with_real_ratings(tmp_path):

@@ -19,6 +19,8 @@ GAP_SECONDS = 30
 NOTICE = "A demonstration: a program drew these pictures, and the earlier visitors are simulated."
 
 _MARK = "demo"
+_LINKS = 8
+"""Enough for `study rerating`, with some to spare."""
 _STUDY = Plan(
     "Ten pictures, twice",
     choice="random",
@@ -46,4 +48,4 @@ def stock(store: Store) -> None:
         if isinstance(outcome, InputError):
             raise outcome
         design = design_of(_STUDY, Directory(catalog), tallies.raters_by_concept(store), Random(0))
-        studies.invite(store, studies.add_study(store, _STUDY.name, design, now), 3)
+        studies.invite(store, studies.add_study(store, _STUDY.name, design, now), _LINKS)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from rateagain.errors import FieldError
+from rateagain.evaluation.rerating.trials import LEAST_RATINGS, LEAST_USERS
 from rateagain.service import studies_panels, studies_plans
 from rateagain.service.studies import MOST_LINKS, Seat
 from rateagain.service.studies_plans import PRESETS, Plan
@@ -112,6 +113,7 @@ def progress(study: NamedStudy, visit: AnyVisit, desk: AtDesk, page: PageNumber 
         panel=visit.directory.many(study.design.by_popularity),
         link_of=partial(personal_link, visit.request),
         most_links=MOST_LINKS,
+        least={"people": LEAST_USERS, "ratings": LEAST_RATINGS},
     )
 
 
