@@ -101,6 +101,13 @@ def test_without_free_use_they_can_still_download_their_answers_at_the_end(club)
     assert [each["rating"] for each in person.get("/taste/download").json()["answers"]] == [4, 2]
 
 
+def test_a_short_gap_is_told_in_seconds_and_can_be_waited_out(club):
+    _, (link,) = club.invited(Plan("Quick", size=2, rounds=(Round("random"), Round("random", 30))))
+    person = club.person().join(link)
+    person.answer(4, 4)
+    assert "30 seconds after round 1 See if it has opened" in person.text
+
+
 def test_a_link_asks_before_it_replaces_someone(club):
     _, (link,) = club.invited(TWICE)
     person = club.person()

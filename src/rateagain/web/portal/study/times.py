@@ -32,7 +32,7 @@ def exact_length(seconds: float) -> tuple[float, str]:
 
 
 def gap_in_words(seconds: float) -> str:
-    number, unit = exact_length(seconds)
+    number, unit = exact_length(seconds) if seconds >= 60 else (seconds, "second")
     return f"{number:,.10g} {unit}{'s' * (number != 1)}"
 
 
