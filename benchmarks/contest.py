@@ -1,9 +1,11 @@
 """One contestant on one split, in a process of its own. Needs only NumPy, as peers run it too."""
 
 import json
+import pickle
 import resource
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +34,7 @@ class Task:
         self.users = int(max(self.train.user.max(), self.test.user.max())) + 1
         self.items = int(max(self.train.item.max(), self.test.item.max())) + 1
         self.wants_lists = self.options.pop("lists", False)
+        self.wants_calls = self.options.pop("calls", False)
         self.tries = self.options.pop("tries", 1)
         self.figures, self.arrays = {}, {}
 
@@ -51,6 +54,19 @@ class Task:
         sample = np.unique(self.train.user)[:: max(1, self.users // users)]
         self.timed(name, lambda: work(sample), tries=1)
         self.figures[name] *= self.users / len(sample)
+
+    def timed_call(self, name, call, arguments=None):
+        """The median time of single calls, by default for some of the users or the items."""
+        seconds = []
+        for argument in arguments or [turn % 25 for turn in range(100)]:
+            self.timed(name, partial(call, argument), tries=1)
+            seconds.append(self.figures[name])
+        self.figures[name] = np.median(seconds)
+
+    def timed_pickling(self, model):
+        path = self.folder / "pickled"
+        self.timed("save", lambda: path.write_bytes(pickle.dumps(model)), tries=3)
+        self.timed("load", lambda: pickle.loads(path.read_bytes()), tries=3)
 
     def note_peak_memory(self):
         status = Path("/proc/self/status")

@@ -29,7 +29,10 @@ def rateagain(task, **settings):
         task.arrays["top"] = np.full((task.users, TOP), -1)
         user, rank, item = lists.select(pl.col("user", "rank", "item").cast(int)).to_numpy().T
         task.arrays["top"][user, rank - 1] = item
-        _time_histories(task, model, train)
+        histories = _histories(train)
+        task.timed_call("history", lambda history: model.recommend(history=history), histories)
+        if task.wants_calls:
+            _time_calls(task, model, histories)
 
 
 def _warm_up(train, test, path, settings):
@@ -40,13 +43,21 @@ def _warm_up(train, test, path, settings):
     model.recommend(history={})
 
 
-def _time_histories(task, model, train):
-    seconds = []
-    for rows in train.filter(pl.col("user") < 300).partition_by("user"):
-        history = {str(item): rating for _, item, rating in rows.iter_rows()}
-        task.timed("history", lambda history=history: model.recommend(history=history), tries=1)
-        seconds.append(task.figures["history"])
-    task.figures["history"] = np.median(seconds)
+def _histories(train):
+    return [
+        {str(item): rating for _, item, rating in rows.iter_rows()}
+        for rows in train.filter(pl.col("user") < 300).partition_by("user")
+    ]
+
+
+def _time_calls(task, model, histories):
+    task.timed_call("pair", lambda user: model.predict([(user, 1)]))
+    task.timed_call("list", model.recommend)
+    task.timed_call("similar", model.similar)
+    task.timed_call("explain", lambda user: model.explain(user, 1))
+    task.timed_call("ask", lambda history: model.ask(history=history, n=1), histories)
+    task.timed("save", lambda: model.save(task.folder / "again.model"), tries=3)
+    task.timed("load", lambda: ra.load(task.folder / "again.model"), tries=3)
 
 
 if __name__ == "__main__":

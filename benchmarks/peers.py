@@ -1,9 +1,12 @@
 """The peers, each as its own docs use it. Fit times leave out building its data object."""
 
+from functools import partial
+
 import numpy as np
 import scipy.sparse as sparse
 
 from benchmarks.contest import TOP, Task
+from benchmarks.peer_commands import surprise_list
 
 
 def matrix(task, values):
@@ -57,6 +60,12 @@ def cornac(task, kind, **settings):
     ]
     predictions = task.timed("predict", lambda: [model.rate(*pair) for pair in pairs], tries=1)
     task.arrays["prediction"] = np.array(predictions, float).ravel()
+    if task.wants_calls:
+        task.timed_call("pair", lambda user: model.rate(data.uid_map[user], data.iid_map[1]))
+        top = partial(model.recommend, k=TOP, remove_seen=True, train_set=data)
+        task.timed_call("list", top)
+        task.timed_on_sample("lists", lambda users: [top(user) for user in users.tolist()])
+        task.timed_pickling((model, data))
 
 
 def surprise(task, penalty):
@@ -71,6 +80,10 @@ def surprise(task, penalty):
     pairs = list(zip(task.test.user.tolist(), task.test.item.tolist(), strict=True))
     predictions = task.timed("predict", lambda: [model.predict(*pair).est for pair in pairs])
     task.arrays["prediction"] = np.array(predictions)
+    if task.wants_calls:
+        task.timed_call("pair", lambda user: model.predict(user, 1))
+        task.timed_call("list", partial(surprise_list, model))
+        task.timed_pickling(model)
 
 
 def lenskit(task, kind, neighbours):
@@ -114,6 +127,13 @@ def implicit(task):
             task.arrays["top"] = task.timed("lists", lists, tries=7)
         seconds.append(task.figures["lists"])
     task.figures["lists"] = min(seconds)
+    if task.wants_calls:
+        with threadpool_limits(1, "blas"):
+            task.timed_call("list", lambda user: model.recommend(user, rated[user], N=TOP))
+            task.timed_call("similar", partial(model.similar_items, N=TOP + 1))
+            task.timed_call("explain", lambda user: model.explain(user, rated, 1, N=3))
+            visitor = partial(model.recommend, 0, N=TOP, recalculate_user=True)
+            task.timed_call("history", visitor, [rated[user] for user in range(task.users)[:300]])
 
 
 def ease(task, least_like, penalty):

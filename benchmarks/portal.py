@@ -54,7 +54,7 @@ def portal():
         with _site(browser, data_file("met/met_objects.csv")) as page:
             clicks = [("The Met, 8,870 objects", *_clicks(page))]
         with TemporaryDirectory() as folder:
-            _simulated_works().write_csv(path := Path(folder) / "works.csv")
+            simulated_works(WORKS).write_csv(path := Path(folder) / "works.csv")
             with _site(browser, path) as page:
                 clicks.append((f"{WORKS:,} simulated works", *_clicks(page)))
                 loads = [(name, *_loads(page, address)) for name, address in PAGES.items()]
@@ -85,15 +85,15 @@ def _site(browser, catalog):
             yield context.new_page()
 
 
-def _simulated_works():
-    random, numbers = np.random.default_rng(1), range(WORKS)
+def simulated_works(works):
+    random, numbers = np.random.default_rng(1), range(works)
     columns = {
         "id": [f"w{n}" for n in numbers],
         "title": [f"Study {n}" for n in numbers],
         "image": [f"https://museum.example/{n}.jpg" if n % 3 else None for n in numbers],
     }
     for name, count in ("artist", 10_000), ("subject", 1000), ("medium", 100), ("style", 10):
-        columns[name] = [f"{name.title()} {n}" for n in random.integers(count, size=WORKS)]
+        columns[name] = [f"{name.title()} {n}" for n in random.integers(count, size=works)]
     return pl.DataFrame(columns)
 
 

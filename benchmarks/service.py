@@ -81,11 +81,11 @@ def _figures(db):
     subprocess.run([RATEAGAIN, "import", "--db", db, ratings], check=True, capture_output=True)
     import_seconds = time.perf_counter() - started
     serve = (RATEAGAIN, "serve", "--db", db, "--refit-share", "0", "--port")
-    with _serving(serve, "/health") as (_, _, first_seconds):
+    with started_server(serve, "/health") as (_, _, first_seconds):
         pass
-    with _serving((sys.executable, "-m", "benchmarks.service"), "/") as (_, client, _):
+    with started_server((sys.executable, "-m", "benchmarks.service"), "/") as (_, client, _):
         empty = _load(client, EMPTY)
-    with _serving(serve, "/health") as (process, client, ready_seconds):
+    with started_server(serve, "/health") as (process, client, ready_seconds):
         recommending = _load(client, RECOMMEND)
         client.post("/api/v1/refit").raise_for_status()
         during, refit_mb = _during_refit(process, client)
@@ -158,7 +158,7 @@ def _free_port():
 
 
 @contextmanager
-def _serving(command, probe):
+def started_server(command, probe):
     """The process, a client of it, and the seconds until `probe` answered."""
     port, headers = _free_port(), {"Authorization": f"Bearer {KEY}"}
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, trust_env=False)
