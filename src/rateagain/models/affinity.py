@@ -13,7 +13,7 @@ import numpy as np
 
 from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.kernels.compiling import kernel, step
-from rateagain.kernels.lanes import LANES, PAD, larger, load, padded, smaller, store
+from rateagain.kernels.lanes import LANES, PAD, larger, load, load_one, padded, smaller, spread, store
 from rateagain.kernels.memory import aligned, aligned_zeros
 from rateagain.models.histories import Histories
 from rateagain.models.products import TILE, add_rows, products_with, tile_product
@@ -85,6 +85,12 @@ def _fill(
         for left in range(0, items, LANES):
             panel = left // PAD * PAD * rank + left % PAD
             at = first * items + left
+            if count == 1:
+                alone = spread(0.0)
+                for cell in range(rank):
+                    alone = alone + load_one(code, cell) * load(decoder, panel + cell * PAD)
+                store(affinity, at, alone)
+                continue
             for sums in tile_product(codes, 0, TILE, decoder, panel, PAD, rank):
                 store(affinity, at, sums)
                 at += items
