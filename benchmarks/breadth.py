@@ -97,6 +97,13 @@ def _python(sample):
         "myFM": {"best_fit": sample.split.run("myfm", rank=10, ordinal=False)["fit"]},
     }
     del peers["implicit"]["fit"]  # It does not learn ratings.
+    for figures in peers["cornac"], peers["Surprise"]:
+        figures["fit"] += figures["data"]  # Ours starts from the rows too.
+    yield (
+        "RMSE of the fast fit",
+        f"{ours['rmse']:.3f}; "
+        + ", ".join(f"{name} {peers[name]['rmse']:.3f}" for name in ("cornac", "Surprise")),
+    )
     for key, what in CALLS.items():
         times = {name: figures[key] for name, figures in peers.items() if key in figures}
         yield what, _against(ours[key], times)
@@ -167,6 +174,7 @@ def _served(sample):
         pass
     with started_server(serve, "/health") as (_, client, ready):
         yield "`serve` is ready", _over(ready, empty, "an empty FastAPI app")
+        list(_api(client))  # The server is still warming up.
         yield from _api(client)
         yield from _pages(client)
 

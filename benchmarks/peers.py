@@ -51,7 +51,8 @@ def myfm(task, rank, ordinal):
 def cornac(task, kind, **settings):
     import cornac as peer
 
-    data = peer.data.Dataset.from_uir(list(zip(*(c.tolist() for c in task.train), strict=True)))
+    rows = list(zip(*(column.tolist() for column in task.train), strict=True))
+    data = task.timed("data", lambda: peer.data.Dataset.from_uir(rows), tries=1)
     make = getattr(peer.models, kind)
     model = task.timed("fit", lambda: make(verbose=False, **settings).fit(data))
     pairs = [
@@ -74,7 +75,10 @@ def surprise(task, penalty):
 
     rows = task.train
     reader = peer.Reader(rating_scale=(rows.rating.min(), rows.rating.max()))
-    data = peer.Dataset.load_from_df(pd.DataFrame(rows._asdict()), reader).build_full_trainset()
+    frame = pd.DataFrame(rows._asdict())
+    data = task.timed(
+        "data", lambda: peer.Dataset.load_from_df(frame, reader).build_full_trainset(), tries=1
+    )
     model = peer.SVD(n_factors=100, n_epochs=40, lr_all=0.01, reg_all=penalty, random_state=0)
     task.timed("fit", lambda: model.fit(data))
     pairs = list(zip(task.test.user.tolist(), task.test.item.tolist(), strict=True))

@@ -103,4 +103,7 @@ def main() -> None:
     if sys.argv[1:2] == ["__complete"]:
         sys.stdout.writelines(f"{line}\n" for line in completion.offers(app, sys.argv[2:]))
     else:
+        # Typer would first build every command.
+        if named := [each for each in app.registered_commands if each.name in sys.argv[1:2]]:
+            app.registered_commands, app.registered_groups = named, []
         app(prog_name="rateagain")
