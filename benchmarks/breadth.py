@@ -40,8 +40,8 @@ CALLS = {
 
 class Sample:
     def __init__(self, size, folder):
-        self.is_tiny = size == "Tiny"
-        self.split = sets.simulated(*SIZES[size], 1.5, _stars)
+        self.size = SIZES[size]
+        self.split = sets.simulated(*self.size, 1.5, _stars)
         self.folder = Path(folder) / size
         self.folder.mkdir()
         self.ratings, self.works = self.folder / "ratings.csv", self.folder / "works.csv"
@@ -52,9 +52,9 @@ class Sample:
         self.split.test.write_csv(self.pairs)
         again = train.gather_every(3).with_columns(pl.col("rating").shuffle(0))
         pl.concat([train, again]).write_csv(self.trials)
-        works = simulated_works(SIZES[size][1])
+        works = simulated_works(self.size[1])
         works.with_columns(id=pl.int_range(len(works))).write_csv(self.works)
-        self.tries = 5 if self.is_tiny else 2
+        self.tries = 5 if size == "Tiny" else 2
 
 
 def _stars(liking):
@@ -69,8 +69,6 @@ def breadth():
             ("The command line", _commands),
             ("HTTP and the portal", _served),
         ):
-            if sys.argv[2:] and not any(w in title for w in sys.argv[2:]):
-                continue
             columns = [dict(figures(sample)) for sample in samples]
             rows = [(what, *(each.get(what, "") for each in columns)) for what in columns[0]]
             print_table(title, ("What", *SIZES), rows)
@@ -141,8 +139,8 @@ def _commands(sample):
     ):
         yield what, _against(ours(*command), peers(job))
     imports = timed(sys.executable, "-c", "import numba, polars, typer", tries=3)
-    users, items, draws = map(str, SIZES[sample.folder.name])
-    density = str(int(draws) / int(users) / int(items))
+    users, items, draws = sample.size
+    simulated = f"--users={users}", f"--items={items}", f"--density={draws / users / items}"
     for command in (
         ("predict", sample.model, sample.pairs),
         ("similar", sample.model, "1"),
@@ -151,7 +149,7 @@ def _commands(sample):
         ("noise", sample.trials),
         ("denoise", sample.trials),
         ("catalog", sample.works),
-        ("simulate", "--users", users, "--items", items, "--density", density, "--trials", "1"),
+        ("simulate", *simulated, "--trials=1"),
     ):
         yield f"`{command[0]}`", _over(ours(*command), imports, "the imports")
     yield "`import`", _over(_import(sample), imports, "the imports")

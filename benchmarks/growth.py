@@ -140,6 +140,7 @@ def _jobs():
     }
     for name, work in of_bayes.items():
         yield name, 1, lambda d, work=work: work(d, d.fitted("bayes"))
+    # Each of `load` and `export` reads what the job before it wrote.
     yield "load", 1, lambda d: ra.load(d.folder / "saved.model")
     yield "ask everyone", 0.5, lambda d: d.fitted("bayes").ask(budget="5%")
     yield "evaluate", 0.5, lambda d: ra.evaluate(d.ratings, effort="fast")
@@ -160,8 +161,6 @@ def growth():
         inputs = cache(lambda shape: Inputs(shape, folder))
         rows = []
         for name, share, work in _jobs():
-            if sys.argv[2:] and not any(w in name for w in sys.argv[2:]):
-                continue
             work(inputs(USUAL.times(0.1, 0.2)))  # Loads the kernels.
             timed = cache(lambda shape, work=work: _processor_seconds(work, inputs(shape)))
             cells = [
@@ -169,7 +168,7 @@ def growth():
                 for sizes in CASES.values()
             ]
             rows.append((name, *cells))
-            print(" ", *rows[-1], sep=" | ", file=sys.stderr, flush=True)
+            print(f"  {name}", file=sys.stderr, flush=True)
     print_table("How time grows", ("Job", *CASES), rows)
 
 

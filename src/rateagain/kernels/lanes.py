@@ -92,6 +92,20 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
     return (types.none(array, offset, _lanes), emit) if _is_flat_float32(array) else None
 
 
+@intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start bringing a cell into the cache, for a step that will soon need it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address, whole = _address(context, builder, signature, args), ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, whole, whole, whole])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        to_read, keep_close, is_data = whole(0), whole(3), whole(1)
+        builder.call(function, [address, to_read, keep_close, is_data])
+
+    return (types.none(array, offset), emit) if _is_flat_float32(array) else None
+
+
 def _lower(function: Any, shape: tuple[Any, ...], emit: Callable[..., Any]) -> None:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pairs = zip(args, signature.args, strict=True)

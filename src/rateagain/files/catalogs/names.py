@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from functools import lru_cache
 
 from rateagain.files.column_names import plain_name, usual_role
 
@@ -71,10 +72,9 @@ def words(name: str) -> tuple[str, ...]:
 def role_rank(name: str, role: str) -> int | None:
     """How well a name fits a role: 0 is best, `LOOSE` is by one word, and None is not at all."""
     names = _ROLE_NAMES[role].split()
-    plain = plain_name(re.sub(r"^(dc|dcterms|schema)[:.]|:token(_seq)?$", "", name))
+    plain, found, usual, tier = _parsed(name)
     if plain in names:
         return names.index(plain) * 2
-    found, (usual, tier) = words(name), usual_role(name) or (None, 0)
     is_title = plain.endswith(("title", "name"))
     if usual == "item" and role == ("label" if is_title else "id"):
         # `movieId` is as good as `id`. `Object Name` is often a type, so it is a last resort.
@@ -82,6 +82,13 @@ def role_rank(name: str, role: str) -> int | None:
     if role in ("id", "label") and (is_topical(name) or "user" in found):
         return None
     return LOOSE if _ROLE_WORDS[role].intersection(found) else None
+
+
+@lru_cache(maxsize=16)
+def _parsed(name: str) -> tuple[str, tuple[str, ...], str | None, int]:
+    """Once for all roles: the search for a header tries hundreds of cells in each."""
+    plain = plain_name(re.sub(r"^(dc|dcterms|schema)[:.]|:token(_seq)?$", "", name))
+    return plain, tuple(words(name)), *(usual_role(name) or (None, 0))
 
 
 def ranked(columns: list[str], role: str) -> list[str]:

@@ -11,8 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
-from rateagain.kernels.compiling import kernel
-from rateagain.kernels.lanes import LANES, load, padded, spread, store
+from rateagain.kernels.compiling import kernel, step
+from rateagain.kernels.lanes import LANES, PAD, load, padded, prefetch, spread, store
 from rateagain.kernels.memory import aligned_zeros
 from rateagain.kernels.threads import in_parallel
 from rateagain.models.baselines import PULL
@@ -27,6 +27,8 @@ _USUAL_COUNT = 100
 _PACES = 0.25, 3.0
 _CELL_RATINGS = 50_000
 """Enough work to be worth handing to a thread."""
+_AHEAD = 8
+"""Ratings. Once the factors outgrow the cache, waiting for them would take most of the time."""
 _ONE = np.float32(1)
 FACTOR_PACE, BIAS_PACE, FACTOR_DECAY, BIAS_DECAY = range(4)
 
@@ -56,6 +58,15 @@ class Side(NamedTuple):
         return cls(factors, np.zeros(len(counts), np.float32), steps.astype(np.float32))
 
 
+@step
+def _fetch(side: Side, row: np.int64) -> None:
+    width = side.factors.shape[1]
+    for left in range(0, width, PAD):
+        prefetch(side.factors, row * width + left)
+    prefetch(side.steps, row * side.steps.shape[1])
+    prefetch(side.biases, row)
+
+
 @kernel
 def descend(
     user: Ints, item: Ints, value: Floats, users: Side, items: Side, rate: np.float32
@@ -63,6 +74,9 @@ def descend(
     """One step for each rating, in order."""
     width = users.factors.shape[1]
     for rating in range(len(value)):
+        soon = min(rating + _AHEAD, len(value) - 1)
+        _fetch(users, np.int64(user[soon]))
+        _fetch(items, np.int64(item[soon]))
         u, i = np.uint32(user[rating]), np.uint32(item[rating])
         user_bias, item_bias = users.biases[u], items.biases[i]
         taste = row_product(users.factors, np.int64(u), items.factors, np.int64(i))
