@@ -11,7 +11,7 @@ for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 
 
 def main():
-    from benchmarks import cluster, engine, interviews, portal, repeats, scale, service, topics
+    from benchmarks import breadth, cluster, engine, growth, interviews, portal, repeats, scale, service, topics
     from benchmarks.arena import install_peers
 
     parts = {
@@ -23,6 +23,8 @@ def main():
         "topics": topics.topics,
         "interviews": interviews.interviews,
         "scale": scale.scale,
+        "growth": growth.growth,
+        "breadth": breadth.breadth,
         "service": service.service,
         "portal": portal.portal,
         "cluster": cluster.cluster,
@@ -33,10 +35,10 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
-    is_simulated = arguments.parts == ["scale"]
+    is_simulated = set(arguments.parts or parts) <= {"scale", "growth", "breadth"}
     if not is_simulated and not os.path.isdir(os.environ.get("RATEAGAIN_DATA", "")):  # noqa: PTH112
         parser.error("set RATEAGAIN_DATA to the data folder that docs/benchmarks.md describes")
-    if set(arguments.parts or parts) - {"scale", "service", "portal", "cluster"}:
+    if set(arguments.parts or parts) - {"scale", "growth", "service", "portal", "cluster"}:
         install_peers(arguments.peer_python)
     logging.disable(logging.WARNING)
     for name in arguments.parts or parts:
