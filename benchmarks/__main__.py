@@ -11,7 +11,18 @@ for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 
 
 def main():
-    from benchmarks import breadth, cluster, engine, growth, interviews, portal, repeats, scale, service, topics
+    from benchmarks import (
+        breadth,
+        cluster,
+        engine,
+        growth,
+        interviews,
+        portal,
+        repeats,
+        scale,
+        service,
+        topics,
+    )
     from benchmarks.arena import install_peers
 
     parts = {

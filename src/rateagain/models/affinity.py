@@ -13,7 +13,17 @@ import numpy as np
 
 from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.kernels.compiling import kernel, step
-from rateagain.kernels.lanes import LANES, PAD, larger, load, load_one, padded, smaller, spread, store
+from rateagain.kernels.lanes import (
+    LANES,
+    PAD,
+    larger,
+    load,
+    load_one,
+    padded,
+    smaller,
+    spread,
+    store,
+)
 from rateagain.kernels.memory import aligned, aligned_zeros
 from rateagain.models.histories import Histories
 from rateagain.models.products import TILE, add_rows, products_with, tile_product

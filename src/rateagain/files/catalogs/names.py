@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from functools import lru_cache
 
 from rateagain.files.column_names import plain_name, usual_role
 
@@ -88,7 +87,8 @@ def role_rank(name: str, role: str) -> int | None:
 def _parsed(name: str) -> tuple[str, tuple[str, ...], str | None, int]:
     """Once for all roles: the search for a header tries hundreds of cells in each."""
     plain = plain_name(re.sub(r"^(dc|dcterms|schema)[:.]|:token(_seq)?$", "", name))
-    return plain, tuple(words(name)), *(usual_role(name) or (None, 0))
+    usual, tier = usual_role(name) or (None, 0)
+    return plain, tuple(words(name)), usual, tier
 
 
 def ranked(columns: list[str], role: str) -> list[str]:
