@@ -162,7 +162,8 @@ def _columns(ratings: Ratings, rows: slice) -> dict[str, Any]:
     columns = {
         name: getattr(ratings, name) for name in ("user", "item", "value", "trial", *_IF_MISSING)
     }
-    return {name: column[rows] for name, column in columns.items() if column is not None}
+    some = {name: column[rows] for name, column in columns.items() if column is not None}
+    return some | {"trial": some["trial"].astype(np.int32)}  # Shards may differ in its type.
 
 
 def _renumbered(ratings: Ratings, items: Vocabulary, is_topic: Mask, scale: Scale) -> Ratings:

@@ -23,7 +23,7 @@ class Settled(NamedTuple):
 
 def settled(stack: Stack) -> Settled:
     size = len(stack.columns["user"])
-    trial, stands = constant(np.int32(1), size), constant(np.True_, size)
+    trial, stands = constant(np.int8(1), size), constant(np.True_, size)
     repeats = identical = 0
     for rows in rows_by_users(stack.columns["user"], len(stack.users)):
         some = _settled_among(stack, rows)
@@ -35,7 +35,9 @@ def settled(stack: Stack) -> Settled:
             stands = np.require(stands, requirements="W")
             stands[rows] = some.stands
         if (some.trial != 1).any():
-            trial = np.require(trial, requirements="W")
+            # A byte a row will do for nearly every long log.
+            fits = some.trial.max() <= np.iinfo(trial.dtype).max
+            trial = np.require(trial, trial.dtype if fits else np.int32, "W")
             trial[rows] = some.trial
     given = stack.columns.get("trial")
     for span in stack.filled:

@@ -12,6 +12,7 @@ from rateagain.kernels.threads import even_slices, in_parallel
 
 TILE = 8
 """Rows of a product whose sums stay in registers together."""
+_BLOCK_ROWS = 8192
 
 
 @step
@@ -99,10 +100,15 @@ def products_with(table: Floats, row: int) -> Floats:
     return products
 
 
+def row_blocks(rows: int) -> list[slice]:
+    """For work on a tall matrix that would otherwise make a second one."""
+    return [slice(first, min(first + _BLOCK_ROWS, rows)) for first in range(0, rows, _BLOCK_ROWS)]
+
+
 def gram_of(rows: Floats) -> Floats:
     """`rows.T @ rows` in float64, without a float64 copy of all the rows."""
     gram = np.zeros((rows.shape[1],) * 2)
-    for first in range(0, len(rows), 8192):
-        block = rows[first : first + 8192].astype(np.float64)
+    for some in row_blocks(len(rows)):
+        block = rows[some].astype(np.float64)
         gram += block.T @ block
     return gram

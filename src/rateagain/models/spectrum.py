@@ -10,7 +10,7 @@ from rateagain.kernels.lanes import padded
 from rateagain.kernels.memory import aligned_zeros
 from rateagain.models.histories import Histories, Matrix
 from rateagain.models.parts import Parts
-from rateagain.models.products import gram_of, sum_rows
+from rateagain.models.products import gram_of, row_blocks, sum_rows
 
 _RANK = 160
 _SPARE_COLUMNS = 16
@@ -54,9 +54,8 @@ class Spectrum:
         axes, strengths = (part[..., :_RANK] for part in _principal_axes(placed.total(_gram)))
         item_vectors = aligned_zeros(len(item_counts), len(strengths))
         np.matmul(vectors, axes, out=item_vectors)
-        placed = placed.kept(_shares, axes / strengths)
         whole = users.total(rater_weights) * item_weight[:, 0] ** 2
-        trust = _trust(strengths, placed, (item_vectors**2, whole))
+        trust = _trust(strengths, axes, placed, (vectors, whole))
         return cls(item_vectors, strengths, trust * axes.any(axis=0))
 
 
@@ -78,19 +77,17 @@ def _gram(side: _Side) -> Floats:
     return gram_of(side[0])
 
 
-def _shares(side: _Side, axes: Floats) -> _Side:
-    vectors = side[0] @ axes
-    return np.square(vectors, out=vectors), side[1]
-
-
 def rater_weights(part: Matrix) -> Floats:
     """For each item, the sum of its raters' squared damping."""
     return part.by_item.sums(damping(part.by_user.counts) ** 2)
 
 
-def _noise(side: _Side, explained: Floats) -> Floats:
-    shares, whole = side
-    return np.asarray(_NOISE_SHARE * np.maximum(whole - shares @ explained, 0).astype("f") @ shares)
+def _noise(side: _Side, axes: Floats, explained: Floats) -> Floats:
+    noise = np.zeros(len(explained))
+    for some in row_blocks(len(side[0])):
+        shares = np.square(side[0][some] @ axes)
+        noise += np.maximum(side[1][some] - shares @ explained, 0).astype("f") @ shares
+    return _NOISE_SHARE * noise
 
 
 def _principal_axes(gram: Floats) -> tuple[Floats, Floats]:
@@ -101,7 +98,7 @@ def _principal_axes(gram: Floats) -> tuple[Floats, Floats]:
     return (axes * is_real).astype(np.float32), lengths.astype(np.float32)
 
 
-def _trust(strengths: Floats, users: Parts[_Side], items: _Side) -> Floats:
+def _trust(strengths: Floats, axes: Floats, users: Parts[_Side], items: _Side) -> Floats:
     """Optimal shrinkage (Gavish and Donoho 2017), with the noise that each component meets.
 
     Components that chance alone would give get nothing. So where people rate at random, or rate
@@ -110,8 +107,9 @@ def _trust(strengths: Floats, users: Parts[_Side], items: _Side) -> Floats:
     energy = strengths**2
     trust = (np.arange(len(strengths)) == 0).astype(np.float32)
     for _ in range(3):
-        explained = trust**2 * energy
-        across, down = users.total(_noise, explained), _noise(items, explained)
+        explained = (trust**2 * energy).astype(np.float32)
+        across = users.total(_noise, axes / strengths, explained)
+        down = _noise(items, axes, explained)
         excess = np.maximum(energy - across - down, 0)
         trust = np.sqrt(np.maximum(excess**2 - 4 * across * down, 0)) / energy
     trust[0] = 1

@@ -39,9 +39,9 @@ def contents_of(collection: Collection, engines: Sequence[Engine]) -> Contents:
     recipes = [[engine.model.name, *engine.diet] for engine in engines]
     contents = Contents({}, {"engines": recipes, "withdrawn": sorted(collection.withdrawn)})
     contents.arrays.update(users=_packed(ratings.users), items=_packed(ratings.items))
-    for name in _RATINGS_FORMS:
+    for name, form in _RATINGS_FORMS.items():
         if (column := getattr(ratings, name)) is not None:
-            contents.arrays[f"ratings.{name}"] = column
+            contents.arrays[f"ratings.{name}"] = np.asarray(column, form.partition(":")[0])
     put(ratings.scale, "scale", contents)
     if catalog is not None:
         contents.arrays.update(

@@ -7,7 +7,7 @@ import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
 from rateagain.models.histories import Histories, Matrix
-from rateagain.models.products import sum_rows
+from rateagain.models.products import row_blocks, sum_rows
 from rateagain.models.spectrum import damping
 from rateagain.models.training import Corpus
 
@@ -61,7 +61,11 @@ class Features:
         return np.maximum(1 - counts / self.fewest, 0)
 
     def describe(self, rows: Histories) -> Floats:
-        return self.from_directions(sum_rows(rows.starts, rows.item, self.basis), rows.counts)
+        described = np.empty((len(rows), _LEADING + self.basis.shape[1]), np.float32)
+        for some in row_blocks(len(rows)):
+            direction = sum_rows(rows.starts[some.start : some.stop + 1], rows.item, self.basis)
+            described[some] = self.from_directions(direction, rows.counts[some])
+        return described
 
     def from_directions(self, direction: Floats, counts: Ints) -> Floats:
         length = np.sqrt(np.einsum("ij,ij->i", direction, direction) + self.faint)
