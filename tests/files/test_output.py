@@ -36,6 +36,14 @@ def test_output_imports_unchanged(tmp_path_factory, suffix, answers):
     assert read_ratings(path).to_frame().rows() == frame.rows()
 
 
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("id", ["x\r\ny", "x\ry", "x\ufeffy"])
+def test_returns_and_marks_inside_an_id_survive(tmp_path, suffix, id):
+    frame = pl.DataFrame({"user": [id, "ann"], "item": ["a", id], "rating": 4})
+    write_frames([frame], tmp_path / f"out{suffix}")
+    assert read_ratings(tmp_path / f"out{suffix}").to_frame()[:, :3].rows() == frame.rows()
+
+
 @given(st.text("ab1 ,;|:\t\n\r\"'.#{}[]", max_size=40), st.booleans())
 def test_any_text_is_read_or_refused(tmp_path_factory, text, wide):
     path = tmp_path_factory.getbasetemp() / "any.csv"

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from rateagain.cli.labels import by_id, ids_of
 from rateagain.cli.output import Output
 from rateagain.cli.requests import Visitor
 from rateagain.cli.sources import OneModel, SourceFiles, saved_model
@@ -86,6 +87,7 @@ def ask(
     """List the questions most worth asking, as a sheet to fill in."""
     from rateagain.recommender import questions
     from rateagain.recommender.question_request import QuestionRequest
+    from rateagain.recommender.recommender import Recommender
 
     source = reading.source(sources, fitting.catalogs)
     output.check(*source.files, visitor.history)
@@ -109,6 +111,8 @@ def ask(
     if history is None and not (user or len(getattr(asked, "ratings", asked).users)):
         history = {}  # With no users yet, the questions are the first visitor's.
     unknown = unknown_to_them or None
+    if isinstance(asked, Recommender):
+        history, unknown = by_id(history, asked), ids_of(unknown, asked)
     output.write([questions.ask(asked, user or None, history=history, unknown=unknown, **how)])
 
 

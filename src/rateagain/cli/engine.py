@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from rateagain.cli.clustering import Cluster, client_of
+from rateagain.cli.labels import by_id, id_of
 from rateagain.cli.options import PAIRS_OPTIONS, Fitting, Reading, fitting_option
 from rateagain.cli.output import Output, refuse_overwriting
 from rateagain.cli.requests import Choosing, Visitor
@@ -41,9 +42,10 @@ def recommend(
     """List the best unseen items for users, or for someone new."""
     source = reading.source(sources, fitting.catalogs)
     output.check(*source.files, visitor.history, *choosing.files())
-    history, keywords = _history_unless(user, visitor, reading), choosing.keywords()
+    history, listed = _history_unless(user, visitor, reading), choosing.read()
     with client_of(cluster) as client:
         recommender = fitting.open(source, history=visitor.history, client=client)
+        history, keywords = by_id(history, recommender), choosing.keywords(listed, recommender)
         if history is None and not (user or len(recommender.ratings.users)):
             history = {}  # With no users yet, the list is the first visitor's.
         keywords |= {"diversity": diversity, "why": why, "client": client}
@@ -53,7 +55,7 @@ def recommend(
 def similar(
     *,
     sources: SourceFiles = None,
-    item: Annotated[str, typer.Argument(metavar="ITEM", help="The id of an item.")],
+    item: Annotated[str, typer.Argument(metavar="ITEM", help="An item's id or label.")],
     visitor: Visitor,
     choosing: Choosing,
     output: Output,
@@ -70,15 +72,19 @@ def similar(
     """List the items most like one item."""
     source = reading.source(sources, fitting.catalogs)
     output.check(*source.files, visitor.history, *choosing.files())
-    history, keywords = _history_unless(user, visitor, reading), choosing.keywords()
+    history, listed = _history_unless(user, visitor, reading), choosing.read()
     recommender = fitting.open(source, history=visitor.history)
+    history, keywords = by_id(history, recommender), choosing.keywords(listed, recommender)
+    item = id_of(item, recommender)
     output.write([recommender.similar(item, n, user=user, history=history, **keywords)])
 
 
 def explain(
     *,
     sources: SourceFiles = None,
-    item: Annotated[str, typer.Argument(metavar="ITEM", help="The id of an item or a topic.")],
+    item: Annotated[
+        str, typer.Argument(metavar="ITEM", help="The id or label of an item or a topic.")
+    ],
     visitor: Visitor,
     output: Output,
     fitting: OneModel,
@@ -94,9 +100,9 @@ def explain(
     history = _history_unless(user, visitor, reading)
     if user is None and history is None:
         raise InputError("Say whose ratings to use, with --user, --rated or --history.")
-    reasons = fitting.open(source, history=visitor.history).explain(
-        user, item, history=history, n=n
-    )
+    recommender = fitting.open(source, history=visitor.history)
+    item, history = id_of(item, recommender), by_id(history, recommender)
+    reasons = recommender.explain(user, item, history=history, n=n)
     output.write([reasons.with_columns(pl.col("topics").list.join("; "))])
 
 
@@ -134,7 +140,7 @@ def predict(
         asked = read_ids(pairs)
     with client_of(cluster) as client:
         recommender = fitting.open(source, history is None, visitor.history, client)
-        output.write([recommender.predict(asked, history=history)])
+        output.write([recommender.predict(asked, history=by_id(history, recommender))])
 
 
 def fit(
@@ -168,7 +174,8 @@ def evaluate(
     fitting: Fitting,
     reading: Sourcing,
     test: Annotated[
-        str | None, typer.Option("--test", metavar="FILE", help="Test on this, and split nothing.")
+        list[str] | None,
+        typer.Option("--test", metavar="FILE", help="Test on this, and split nothing. Repeatable."),
     ] = None,
     split: Annotated[
         Literal["random", "per-user", "time"] | None,
@@ -187,14 +194,14 @@ def evaluate(
     from rateagain.evaluation import evaluate as evaluation
 
     source = reading.source(ratings, fitting.catalogs)
-    output.check(*source.files, test)
+    output.check(*source.files, *test or ())
     names = models or list(evaluation.DEFAULT_MODELS)
     keywords = fitting.keywords(names)
     keywords["catalog"] = source.catalog
     figures = evaluation.evaluate(
-        source.ratings(has_others=source.db is not None and test is not None),
+        source.ratings(has_others=source.db is not None and bool(test)),
         names,
-        test=None if test is None else source.reading.read([test]),
+        test=source.reading.read(test) if test else None,
         split=split,
         test_share=test_share,
         n=n,

@@ -41,7 +41,9 @@ def _lies_in(file: Path, folder: Path) -> bool:
 class Output:
     output: Annotated[
         str | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write .csv, .parquet or .json."),
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Write .csv, .xlsx, .parquet or .json."
+        ),
     ] = None
     format: Annotated[
         Literal["table", "csv", "json"] | None,

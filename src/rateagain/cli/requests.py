@@ -1,12 +1,16 @@
 """Options that say whom a result is for, and what may be in it."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from rateagain.cli.labels import ids_of
 from rateagain.cli.options import HISTORY_OPTIONS, Reading
 from rateagain.errors import InputError
+
+if TYPE_CHECKING:
+    from rateagain.recommender.recommender import Recommender
 
 
 @dataclass(frozen=True)
@@ -14,7 +18,9 @@ class Visitor:
     rated: Annotated[
         list[str] | None,
         typer.Option(
-            "--rated", metavar="ID=RATING", help="For someone new who gave this. Repeatable."
+            "--rated",
+            metavar="ID=RATING",
+            help="For someone new who gave this. A label will do for the id. Repeatable.",
         ),
     ] = None
     history: Annotated[
@@ -66,11 +72,16 @@ class Choosing:
     def files(self) -> tuple[str | None, ...]:
         return self.include_file, self.exclude_file
 
-    def keywords(self) -> dict[str, Any]:
+    def read(self) -> dict[str, list[str]]:
+        """The ids in each file. A fault in one should show before the fit."""
         from rateagain.files.pairs import read_ids
 
-        def joined(ids: list[str] | None, path: str | None) -> list[str] | None:
-            return (ids or None) if path is None else [*(ids or ()), *read_ids(path)]
+        return {path: list(read_ids(path)) for path in self.files() if path is not None}
+
+    def keywords(self, listed: dict[str, list[str]], recommender: "Recommender") -> dict[str, Any]:
+        def joined(typed: list[str] | None, path: str | None) -> list[str] | None:
+            ids = ids_of(typed, recommender)
+            return ids if path is None else [*(ids or ()), *listed[path]]
 
         return {
             "include": joined(self.include, self.include_file),

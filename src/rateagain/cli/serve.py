@@ -172,6 +172,8 @@ def serve(
             if (made := keys.make_first()) is not None:
                 print(f"API key: {made}")
                 print("Keep it: it is shown only this once. `rateagain key` replaces it.")
+            if portal:
+                print("The curator's view is at /curator, and opens with the API key.")
             print(f"Serving {address} (the API is described at /docs)", flush=True)
 
         run_on(listener, App(service, keys, pages), announce, listening.proxies())

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from rateagain.data.catalog import Catalog
     from rateagain.data.ratings import Ratings
 
+_MOST_NAMED = 20
+_TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
+
 
 @dataclass(frozen=True)
 class Collecting:
@@ -91,6 +94,13 @@ def import_(
         imported = import_into(store, found, catalog, scale=scale, images=images)
     for line in imported.lines():
         log.info("%s", line)
+    # They will be public, and a museum's sheet may say where each work is stored.
+    if catalog is not None and len(names := catalog.topics["property"].drop_nulls().unique()):
+        log.info(
+            "Visitors will see topics of: %s. "
+            "`rateagain catalog` shows them, and can leave some out.",
+            ", ".join(names.sort().head(_MOST_NAMED)) + ", ..." * (len(names) > _MOST_NAMED),
+        )
 
 
 def _read_for(
@@ -141,7 +151,7 @@ def export(
 
     if not is_whole:
         output.check(db)
-    elif output.format or Path(output.output or "").suffix.lower() in (".csv", ".tsv", ".parquet"):
+    elif output.format or Path(output.output or "").suffix.lower() in _TABLES:
         raise InputError("--all writes JSON lines. Name the file .jsonl or .jsonl.gz, with -o.")
     elif output.output is not None:
         refuse_overwriting(output.output, db)

@@ -19,7 +19,7 @@ from rateagain.models.settings import settings_by_model, whole_number
 from rateagain.noise.measures import magic_barrier
 from rateagain.progress import log, without_warnings
 from rateagain.recommender.collection import Collection
-from rateagain.recommender.fitting import fit
+from rateagain.recommender.fitting import fit, refuse_reading_options
 from rateagain.recommender.recipe import checked_mix
 from rateagain.recommender.recommender import Recommender
 
@@ -57,6 +57,7 @@ def evaluate(
         gamma: For the rule `mildest`, as in `denoise`.
         settings: Each goes to the models that have it.
     """
+    refuse_reading_options(settings, "evaluate")
     chosen = settings_by_model([models] if isinstance(models, str) else models, settings)
     if not chosen:
         raise InputError("Name at least one model to evaluate.")

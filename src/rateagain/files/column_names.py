@@ -12,9 +12,13 @@ Column: TypeAlias = str | int
 """A column's name, or its position from 1."""
 Choices: TypeAlias = Mapping[Role, Column | None]
 
-_PEOPLE = "customer reviewer rater visitor participant respondent member person reader subject"
+_PEOPLE = (
+    "customer cust reviewer rater visitor participant panelist panellist respondent member person "
+    "reader subject"
+)
 _THINGS = (
-    "movie film product book artwork object song track game anime joke recipe business stimulus"
+    "movie film product article book artwork object song track game anime joke recipe business "
+    "stimulus"
 )
 _ID_FORMS = ("{}id id{} {}no {}number", "{}", "{}s", "{}name {}title")
 
@@ -30,13 +34,13 @@ _TIERS: dict[Role, list[str]] = {
     "rating": [
         "rating",
         "ratings userrating yourrating myrating starrating bookrating ratingvalue",
-        "stars star overall",
+        "stars star overall starsgiven ratinggiven reviewrating reviewscore",
         "score grade vote rate",
         "value",
     ],
     "time": [
         "timestamp datetime ratedat daterated ratingdate unixtime unixreviewtime ts",
-        "date createdat reviewdate",
+        "date createdat reviewdate ratedon reviewedon reviewedat submittedon submittedat",
         "time",
     ],
     "trial": ["trial", "trialnumber trialno", "round wave repetition occasion"],
@@ -62,6 +66,10 @@ def usual_role(name: str) -> tuple[Role, int] | None:
     return _KNOWN.get(plain_name(_REMARK.sub("", name)))
 
 
+def role_of(name: str | None) -> Role | None:
+    return usual[0] if (usual := usual_role(name or "")) else None
+
+
 def is_plainly(name: str | None, role: Role) -> bool:
     """Whether a cell is `user` or `user_id` (or so for the item): nobody's id, unlike `visitor`."""
     return plain_name(name or "") in (role, f"{role}id")
@@ -74,7 +82,7 @@ def header_test(chosen: Choices) -> HeaderTest:
 
     def is_header(row: Row) -> bool:
         words = [cell.strip() for cell in row if cell and not is_number(cell)]
-        roles = {usual[0] for word in words if (usual := usual_role(word))}
+        roles = set(map(role_of, words)) - {None}
         if any(map(is_number, row)):  # Data, unless the names leave no doubt.
             return roles >= {"user", "item", "rating"}
         return len(roles) >= 2 or any(plain_name(word) in names for word in words)

@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from contextlib import suppress
@@ -17,6 +18,9 @@ WESTERN = "cp1252"
 GZIP_MARK = b"\x1f\x8b"
 
 _CHUNK = 2**24
+# Files that were joined end to end have a byte-order mark in the middle too.
+_MARK_AT_AN_EDGE = re.compile(r'\ufeff(?:(?<![^\s",;|]\ufeff)|(?![^\s",;|]))')
+_QUOTED_CELL = re.compile(rb'(?<![^,\t\n])("(?:[^"]++|"")*+")(?![^,\t\r\n])')
 
 
 def regular_file(source: object) -> Path | None:
@@ -65,13 +69,23 @@ def _unpacked(data: bytes, name: str) -> bytes:
 def as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 with every line ending in a line feed, and the encoding that it had."""
     decoded, encoding = _decoded(data, name, encoding)
-    # Files that were joined end to end have a byte-order mark in the middle too.
-    text = decoded.replace("\ufeff", "").encode(errors="replace")
+    text = _MARK_AT_AN_EDGE.sub("", decoded.lstrip("\ufeff")).encode(errors="replace")
     if b"\0" in text:
         raise _not_text(name)
     if b"\r" in text:
-        text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        text = _with_line_feeds(text)
     return text if text.endswith(b"\n") else text + b"\n", encoding
+
+
+def _with_line_feeds(text: bytes) -> bytes:
+    """If the first line ends in a bare line feed, a return inside quotes is part of its cell."""
+    keeps_quoted = 0 <= text.find(b"\n") < text.find(b"\r") - 1 and b'"' in text
+    parts = _QUOTED_CELL.split(text) if keeps_quoted else [text]
+    parts[::2] = [
+        part.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        for part in parts[::2]
+    ]
+    return b"".join(parts)
 
 
 def _decoded(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:

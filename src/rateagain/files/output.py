@@ -13,6 +13,7 @@ import polars as pl
 from rateagain.errors import InputError
 from rateagain.files.atomic import check_writable, replacing
 from rateagain.files.formulas import escaped
+from rateagain.files.workbook_output import write_workbook
 
 _ROWS_A_WRITE = 100_000
 
@@ -34,6 +35,8 @@ def write_frames(frames: Iterable[pl.DataFrame], path: str | os.PathLike[str]) -
     with replacing(path) as temporary, temporary.open("wb") as stream:
         if suffix == ".parquet":
             _write_parquet(frames, stream, temporary.parent)
+        elif suffix == ".xlsx":
+            write_workbook(frames, stream, temporary.parent)
         else:
             _write_text(_ENCODERS[suffix](frames), stream)
 
@@ -101,4 +104,4 @@ _ENCODERS: dict[str, Callable[[Iterable[pl.DataFrame]], Iterator[bytes]]] = {
     ".json": _json_array,
     ".jsonl": _json_lines,
 }
-_SUFFIXES = (*_ENCODERS, ".parquet")
+_SUFFIXES = (*_ENCODERS, ".parquet", ".xlsx")

@@ -78,7 +78,7 @@ def with_pictures(catalog: Catalog, folder: str | os.PathLike[str]) -> Catalog:
         for fold in _composed, _caseless:
             found = _matches(clue, files, fold, found) | found
 
-    notes = (*catalog.notes, _report(folder, works, files, found))
+    notes = (*catalog.notes, _report(folder, works, files, found, named))
     if not found:  # It is probably the wrong folder, which must not cost the catalogue its paths.
         return replace(catalog, notes=notes)
     pictures = [
@@ -167,10 +167,16 @@ def _is_clear(paths: list[str]) -> bool:
     return all(path.rpartition("/")[0] == folder for path in paths if path.count("/") == depth)
 
 
-def _report(folder: object, works: list[str], files: list[str], found: dict[str, str]) -> str:
+def _report(
+    folder: object, works: list[str], files: list[str], found: dict[str, str], named: dict[str, str]
+) -> str:
     matched = sum(work in found for work in works)
     if matched:
         note = f"Found pictures in {folder} for {matched:,} of {counted(len(works), 'item')}."
+        lost = [path for id, path in named.items() if id not in found and not is_address(path)]
+        if lost:
+            missing = counted(len(lost), "file")
+            note += f" Did not find {missing} that the catalogue names, such as {lost[0]!r}."
         used = set(found.values())
         if spare := [path for path in files if path not in used]:
             note += f" Did not use {counted(len(spare), 'picture')}, such as {spare[0]!r}."

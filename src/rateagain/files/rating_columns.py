@@ -6,7 +6,7 @@ import polars as pl
 
 from rateagain.errors import InputError
 from rateagain.files import limits
-from rateagain.files.column_names import Choices, Role, is_plainly, plain_name
+from rateagain.files.column_names import Choices, Role, is_plainly, plain_name, role_of
 from rateagain.files.columns import named_columns, spare_columns, with_required
 from rateagain.files.dates import holds_times
 from rateagain.files.layout import with_first_row_as_header
@@ -14,6 +14,8 @@ from rateagain.files.numbers import as_numbers, is_blank
 from rateagain.files.table import Table
 from rateagain.files.wide import WIDE_CURE, looks_wide
 
+_MOST_TRIED = 100
+_DAY = r"^\d{4}-\d\d-\d\d|^\d\d?[./-]\d\d?[./-]\d{4}"
 _CLOCK_ONLY = r"(?i)^\d\d?:\d\d[:.\d]* ?([ap]m)?$"
 
 
@@ -23,7 +25,10 @@ def with_unusual_header(table: Table, rating_at: int, unknown: str | None = None
         return table
     first = pl.Series(table.cells.row(0), dtype=pl.String, strict=False)
     heads_users = table.is_sheet and is_plainly(first[0], "user")
-    if heads_users or _heads_numbers(table, first, rating_at, unknown):
+    # In a survey, the first ratings may come after such columns as age and sex.
+    is_survey = role_of(first[0]) == "user"
+    places = range(rating_at, min(table.width, _MOST_TRIED)) if is_survey else [rating_at]
+    if heads_users or any(_heads_numbers(table, first, at, unknown) for at in places):
         table.note(f"took {table.unit} {table.lines[0]} as the header.")
         return with_first_row_as_header(table)
     return table
@@ -53,6 +58,19 @@ def with_clock_joined(table: Table, found: dict[Role, int]) -> Table:
     return replace(table, cells=table.cells.with_columns(joined))
 
 
+def _note_unused_dates(table: Table, found: dict[Role, int]) -> None:
+    """They may be dates of birth or of release, so they are not taken unasked."""
+    for position in spare_columns(table, found)[:_MOST_TRIED]:
+        head = table.column(position).head(limits.HEAD_ROWS).drop_nulls()
+        is_text = head.dtype == pl.String and len(head) > 0
+        if head.dtype in (pl.Date, pl.Datetime) or (is_text and head.str.contains(_DAY).all()):
+            table.note(
+                f"ignored the dates in {table.title(position)}. If they say when people rated, "
+                "name it with --time-column."
+            )
+            return
+
+
 def find_rating_columns(
     table: Table, chosen: Choices, required: tuple[Role, ...]
 ) -> dict[Role, int]:
@@ -63,6 +81,8 @@ def find_rating_columns(
             "Otherwise name them with --item-column and --rating-column."
         )
     found = with_required(table, named, required)
+    if table.header is not None and "time" in chosen and "time" not in found:
+        _note_unused_dates(table, found)
     if table.header is not None or not (spare := spare_columns(table, found)):
         return found
     if "time" not in found and len(spare) == 1 and holds_times(table.column(spare[0])):

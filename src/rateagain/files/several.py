@@ -10,7 +10,7 @@ from typing import Any
 
 from rateagain.data.ratings import Ratings
 from rateagain.errors import InputError
-from rateagain.files.column_names import Choices, Column, Role, plain_name, usual_role
+from rateagain.files.column_names import Choices, Column, Role, plain_name, role_of
 from rateagain.files.columns import position_of
 from rateagain.files.content import read_content
 from rateagain.files.folders import Member, is_folder, members_of
@@ -170,7 +170,7 @@ def column_fits(table: Table, column: Column) -> bool:
 
 
 def _names(table: Table, role: Role) -> bool:
-    return any(usual[0] == role for name in table.header or () if (usual := usual_role(name)))
+    return role in map(role_of, table.header or ())
 
 
 def is_long(table: Table) -> bool:

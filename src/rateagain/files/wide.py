@@ -9,7 +9,7 @@ import polars as pl
 
 from rateagain.errors import InputError
 from rateagain.files import limits
-from rateagain.files.column_names import Choices, Role, is_plainly, plain_name, usual_role
+from rateagain.files.column_names import Choices, Role, is_plainly, plain_name, role_of
 from rateagain.files.columns import is_index, named_columns, spare_columns
 from rateagain.files.dates import holds_times
 from rateagain.files.layout import with_first_row_as_header
@@ -27,12 +27,20 @@ _NOT_ITEM = re.compile(
 """What surveys record beside the ratings."""
 
 
+def _is_about_users(name: str) -> bool:
+    return _NOT_ITEM.fullmatch(plain_name(name)) is not None
+
+
 def looks_wide(table: Table, found: dict[Role, int]) -> bool:
     """Whether a table with a header has each user once, and then numbers under unusual names."""
     if "item" in found or "rating" in found or not len(table):
         return False
     users = found.get("user", 0)
-    others = [position for position in spare_columns(table, found) if position != users]
+    about_users = {
+        users,
+        *(at for at, name in enumerate(table.header or ()) if _is_about_users(name)),
+    }
+    others = [position for position in spare_columns(table, found) if position not in about_users]
     head = [table.column(position).head(limits.HEAD_ROWS) for position in others[:100]]
     return (
         len(others) >= 2
@@ -52,7 +60,7 @@ def as_long(table: Table, chosen: Choices) -> tuple[Table, dict[Role, int]]:
         table = with_first_row_as_header(table)
     header = table.header or tuple(map(str, range(table.width)))
     table = replace(table, header=header)
-    if {"item", "rating"} <= {usual[0] for name in header[:4] if (usual := usual_role(name))}:
+    if {"item", "rating"} <= set(map(role_of, header[:4])):
         raise InputError(f"{table.name}: this table has one rating a row. Leave out --wide.")
     found = _row_columns(table, header, chosen)
     items = _item_columns(table, header, found)
@@ -104,7 +112,7 @@ def _item_columns(table: Table, header: tuple[str, ...], found: dict[Role, int])
     for position in sorted(set(range(table.width)) - set(found.values())):
         if is_index(table, position):
             continue
-        if _NOT_ITEM.fullmatch(plain_name(header[position])):
+        if _is_about_users(header[position]):
             table.note(f"ignored {table.title(position)}. If it is an item, rename it.")
         elif header[position]:
             items.append(position)

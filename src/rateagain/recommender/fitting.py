@@ -65,11 +65,9 @@ def fit(
             them. The options of `read_ratings` may then be given here.
         settings: The model's own, such as `effort="fast"`.
     """
+    if client is None:
+        refuse_reading_options(settings, "fit")
     reading = {name: settings.pop(name) for name in sorted(settings.keys() & _READING)}
-    if reading and client is None:
-        raise InputError(
-            f"{min(reading)} is an option of read_ratings. Call that, and fit its result."
-        )
     if isinstance(ratings, str | os.PathLike) and is_model_file(ratings):
         raise InputError(f"{ratings} is a saved model. Open it with load.")
     recipe = Recipe.of(model, mix, repeats, gamma, seed, **settings)
@@ -107,6 +105,13 @@ def fit(
 def load(path: str | os.PathLike[str]) -> Recommender:
     """Open what `Recommender.save` wrote."""
     return Recommender(*saving.opened(read_model_file(path), path))
+
+
+def refuse_reading_options(settings: dict[str, Any], verb: str) -> None:
+    if given := settings.keys() & _READING:
+        raise InputError(
+            f"{min(given)} is an option of read_ratings. Call that, and {verb} its result."
+        )
 
 
 def _young(ratings: Ratings) -> Ratings:

@@ -13,7 +13,7 @@ from rateagain.files.catalogs.parts import GUESSED, Parts
 from rateagain.files.catalogs.roles import find_roles
 from rateagain.files.catalogs.text import without_markup
 from rateagain.files.catalogs.topics import Field, TopicMaker
-from rateagain.files.column_names import usual_role
+from rateagain.files.column_names import is_plainly, role_of
 from rateagain.files.table import Table
 
 _ONE_HOT = re.compile(r"([^\W\d_]+)[_:=.](.+)")
@@ -41,7 +41,11 @@ def read_items(table: Table, cells: pl.DataFrame, options: Options, parts: Parts
     maker = TopicMaker(table.name, ids.n_unique(), wishes, parts)
     flags = _flags(cells, [name for name in rest if not wishes.refusal(name)], maker)
     rest = [name for name in rest if name not in flags and maker.admits(name)]
-    is_by_users = any((usual_role(name) or ("",))[0] == "user" for name in cells.columns)
+    is_by_users = _is_by_users(cells.columns, ids)
+    for name in [name for name in rest if is_by_users and not wishes.asks_for(name)]:
+        if role_of(name) in ("rating", "time", "trial"):
+            maker.leave_out(name, "about an answer")
+            rest.remove(name)
     fields = [_flag_field(name, flags, ids.filter(_is_set(cells[name]))) for name in flags]
     for name in _without_variants(cells, rest, maker):
         given = "" if is_by_users and options.split is None else options.split
@@ -55,6 +59,14 @@ def read_items(table: Table, cells: pl.DataFrame, options: Options, parts: Parts
         if len(dated) * 2 > len(items) and maker.admits(YEAR_IN_TITLE):
             fields.append(Field(YEAR_IN_TITLE, dated, YEAR_IN_TITLE))
     maker.add(fields)
+
+
+def _is_by_users(columns: list[str], ids: pl.Series) -> bool:
+    """Whether a row is one person's tag. A museum's `Subjects` are not those of an experiment."""
+    people = [name for name in columns if role_of(name) == "user"]
+    if any(is_plainly(name, "user") for name in people):
+        return True
+    return not all(map(names.is_topical, people)) and ids.is_duplicated().any()
 
 
 def _shown(role: str, cells: pl.Series) -> pl.Series:

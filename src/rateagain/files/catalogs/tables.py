@@ -9,7 +9,7 @@ from rateagain.files.catalogs.headers import named_columns
 from rateagain.files.catalogs.item_tables import read_items
 from rateagain.files.catalogs.options import Options
 from rateagain.files.catalogs.parts import NotACatalogError, Parts
-from rateagain.files.column_names import plain_name, usual_role
+from rateagain.files.column_names import plain_name, role_of
 from rateagain.files.table import Table
 
 _LINK = "link"
@@ -25,10 +25,11 @@ def as_table(catalog: Catalog) -> pl.DataFrame:
 
 def read_any_table(table: Table, options: Options, parts: Parts) -> None:
     table, cells = named_columns(table, options)
-    roles = {usual[0] for name in cells.columns if (usual := usual_role(name))}
+    roles = set(map(role_of, cells.columns))
     if roles >= {"user", "item", "rating"} and not options.roles:
         raise NotACatalogError(
-            f"{table.name}: this holds ratings. A catalogue has a row for each item or link."
+            f"{table.name}: this holds ratings. A catalogue has a row for each item or link. "
+            "To take the items' names from it, use `rateagain catalog` with --label and -o."
         )
     known = _known_columns(cells.columns)
     if _is_label_table(cells, known) and not options.roles:
