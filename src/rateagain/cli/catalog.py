@@ -1,7 +1,6 @@
 """The command that shows how a catalogue is read, and saves it as one table."""
 
 import json
-import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +9,7 @@ import typer
 
 from rateagain.cli.output import Output, print_table
 from rateagain.cli.stored import IGNORED_OPTIONS, OptionalDatabase, chosen_database
-from rateagain.cli.terminal import printable
+from rateagain.cli.terminal import print_result, printable
 from rateagain.errors import InputError
 from rateagain.progress import log
 
@@ -99,9 +98,7 @@ def _stored(db: str, choosing: Choosing) -> "Catalog":
 
 
 def _print(lines: list[str]) -> None:
-    text = "".join(f"{printable(line)}\n" for line in lines)
-    sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "replace"))
-    sys.stdout.buffer.flush()
+    print_result("".join(f"{printable(line)}\n" for line in lines))
 
 
 def _show(found: "Catalog") -> None:

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from rateagain.cli.serve import Listening
+from rateagain.cli.serve_options import Listening
 from rateagain.cli.terminal import say
 
 

@@ -1,5 +1,6 @@
 """Lists show labels, so what is typed on the command line may be a label in place of an id."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from rateagain.errors import InputError
@@ -36,8 +37,12 @@ def by_id(history: Any, recommender: "Recommender") -> Any:
     """The history of `--rated`, by id. One from a file holds ids already."""
     if not isinstance(history, dict):
         return history
+    return one_rating_each((id_of(typed, recommender), rating) for typed, rating in history.items())
+
+
+def one_rating_each(given: Iterable[tuple[str, str]]) -> dict[str, str]:
     rated: dict[str, str] = {}
-    for typed, rating in history.items():
-        if rated.setdefault(item := id_of(typed, recommender), rating) != rating:
+    for item, rating in given:
+        if rated.setdefault(item, rating) != rating:
             raise InputError(f"--rated gives {item!r} two ratings. Keep one, or use --history.")
     return rated

@@ -13,6 +13,7 @@ from rateagain.cli.output import Output
 from rateagain.cli.simulate import simulate
 from rateagain.cli.sources import RatingsFile
 from rateagain.cli.stored import Sourcing
+from rateagain.cli.terminal import print_result
 from rateagain.progress import log
 
 Gamma = Annotated[
@@ -66,8 +67,7 @@ def _write_text(text: str, path: str | None) -> None:
     from rateagain.files.atomic import replacing
 
     if path is None:
-        sys.stdout.buffer.write(f"{text}\n".encode(sys.stdout.encoding, "replace"))
-        sys.stdout.buffer.flush()
+        print_result(f"{text}\n")
     else:
         with replacing(path) as temporary:
             temporary.write_text(f"{text}\n", encoding="utf-8")

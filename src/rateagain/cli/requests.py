@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from rateagain.cli.labels import ids_of
+from rateagain.cli.labels import ids_of, one_rating_each
 from rateagain.cli.options import HISTORY_OPTIONS, Reading
 from rateagain.errors import InputError
 
@@ -35,14 +35,13 @@ class Visitor:
             if self.rated:
                 raise InputError("Give --rated or --history, not both.")
             return read_history(self.history, **(reading or Reading()).keywords(HISTORY_OPTIONS))
-        history: dict[str, str] = {}
+        rated = []
         for given in self.rated or ():
             item, _, rating = given.rpartition("=")
             if not (item.strip() and rating.strip()):
                 raise InputError(f"Cannot read --rated {given}. Write ID=RATING, as in 42=5.")
-            if history.setdefault(item, rating) != rating:
-                raise InputError(f"--rated gives {item!r} two ratings. Keep one, or use --history.")
-        return history or None
+            rated.append((item, rating))
+        return one_rating_each(rated) or None
 
 
 def _listed(flag: str, description: str) -> Any:

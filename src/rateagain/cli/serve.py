@@ -7,17 +7,14 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from ipaddress import ip_network
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
+from rateagain.cli.serve_options import Listening, Reasking, Refits, setting
 from rateagain.cli.site import SiteOptions
 from rateagain.cli.sources import OneModel
 from rateagain.cli.store import Collecting
 from rateagain.cli.stored import Database
-from rateagain.errors import InputError
 from rateagain.progress import log
 
 if TYPE_CHECKING:
@@ -28,78 +25,6 @@ _STARTING_CATALOG = "starting_catalog"
 """The setting that holds a digest of the last `--catalog`."""
 _KEY_VARIABLE = "RATEAGAIN_API_KEY"
 _SHORT_KEY = 16
-
-
-def _setting(flag: str, metavar: str | None, description: str, panel: str, **how: Any) -> Any:
-    variable = "RATEAGAIN_" + flag.removeprefix("--").replace("-", "_").upper()
-    return typer.Option(
-        flag, metavar=metavar, help=description, envvar=variable, rich_help_panel=panel, **how
-    )
-
-
-@dataclass(frozen=True)
-class Listening:
-    host: Annotated[
-        str, _setting("--host", "HOST", "0.0.0.0 admits other machines.", "Listening")
-    ] = "127.0.0.1"
-    port: Annotated[
-        int, _setting("--port", "PORT", "0 picks a free one.", "Listening", min=0, max=65535)
-    ] = 8000
-    trusted_proxies: Annotated[
-        str,
-        _setting(
-            "--trusted-proxies",
-            "ADDRESSES",
-            "Believe X-Forwarded-For and -Proto from these addresses or networks, with commas.",
-            "Listening",
-        ),
-    ] = "127.0.0.1,::1"
-    log_level: Annotated[
-        Literal["debug", "info", "warning", "error"],
-        _setting("--log-level", None, "info logs each request.", "Listening", case_sensitive=False),
-    ] = "info"
-
-    def __post_init__(self) -> None:
-        if not self.host.strip():  # A socket would take it for every address.
-            raise InputError("--host is empty. Give an address, such as 127.0.0.1.")
-        self.proxies()
-
-    def proxies(self) -> list[str]:
-        given = [each.strip() for each in self.trusted_proxies.split(",") if each.strip()]
-        try:
-            return [str(ip_network(each)) for each in given]
-        except ValueError as error:
-            raise InputError(
-                f"--trusted-proxies: {error}. Write addresses or networks, as in 10.0.0.0/8."
-            ) from None
-
-
-@dataclass(frozen=True)
-class Refits:
-    refit_share: Annotated[
-        float,
-        _setting(
-            "--refit-share",
-            "SHARE",
-            "Refit when this share of the ratings has changed. 0 refits only on request.",
-            "Fitting",
-        ),
-    ] = 0.02
-    refit_pause: Annotated[
-        float, _setting("--refit-pause", "SECONDS", "Between automatic refits.", "Fitting")
-    ] = 10.0
-
-
-def _manner(flag: str, metavar: str, description: str) -> Any:
-    return _setting(flag, metavar, description, "Limits on re-ratings")
-
-
-@dataclass(frozen=True)
-class Reasking:
-    gap_days: Annotated[float, _manner("--gap-days", "DAYS", "None sooner than this.")] = 1
-    rerate_share: Annotated[float, _manner("--rerate-share", "SHARE", "Of all questions.")] = 0.1
-    most_trials: Annotated[int, _manner("--most-trials", "N", "Of one pair.")] = 3
-    random_share: Annotated[float, _manner("--random-share", "SHARE", "Drawn at random.")] = 0.2
 
 
 @contextmanager
@@ -132,11 +57,11 @@ def serve(
     reasking: Reasking,
     site: SiteOptions,
     portal: Annotated[
-        bool, _setting("--portal", None, "Also serve the site for visitors, at /.", "Options")
+        bool, setting("--portal", None, "Also serve the site for visitors, at /.", "Options")
     ] = False,
     scale: Annotated[
         str | None,
-        _setting("--scale", "LOW:HIGH[:STEP]", "Set or widen the database's scale.", "Options"),
+        setting("--scale", "LOW:HIGH[:STEP]", "Set or widen the database's scale.", "Options"),
     ] = None,
 ) -> None:
     """Serve recommendations over HTTP from a database, which is made if there is none."""

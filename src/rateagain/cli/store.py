@@ -13,7 +13,7 @@ from rateagain.cli.output import Output, refuse_overwriting
 from rateagain.cli.stored import Database
 from rateagain.errors import InputError
 from rateagain.progress import log
-from rateagain.words import counted
+from rateagain.words import counted, first_of
 
 if TYPE_CHECKING:
     from rateagain.data.catalog import Catalog
@@ -99,7 +99,7 @@ def import_(
         log.info(
             "Visitors will see topics of: %s. "
             "`rateagain catalog` shows them, and can leave some out.",
-            ", ".join(names.sort().head(_MOST_NAMED)) + ", ..." * (len(names) > _MOST_NAMED),
+            first_of(sorted(names), _MOST_NAMED),
         )
 
 

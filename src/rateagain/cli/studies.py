@@ -1,7 +1,6 @@
 """The commands that rerun a paper's experiments and report on them."""
 
 import shutil
-import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -14,7 +13,7 @@ from rateagain.cli.output import refuse_overwriting
 from rateagain.cli.repeats import Gamma
 from rateagain.cli.sources import RatingsFile
 from rateagain.cli.stored import Source, Sourcing
-from rateagain.cli.terminal import printable
+from rateagain.cli.terminal import print_result, printable
 from rateagain.errors import InputError
 from rateagain.progress import log
 
@@ -88,8 +87,7 @@ class Reporting:
         else:
             width = min(max(shutil.get_terminal_size((_WIDEST_TEXT, 0)).columns, 40), _WIDEST_TEXT)
             text = "\n".join(map(printable, report.to_text(width).split("\n")))
-        sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "replace"))
-        sys.stdout.buffer.flush()
+        print_result(text)
 
 
 def rerating(

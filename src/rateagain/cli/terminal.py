@@ -1,4 +1,4 @@
-"""Notes and progress bars, on standard error."""
+"""Text for the terminal: results, and on standard error notes and progress bars."""
 
 import logging
 import re
@@ -20,6 +20,12 @@ def printable(text: str) -> str:
 
 def say(text: str) -> None:
     print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
+
+
+def print_result(text: str) -> None:
+    """To standard output at once, with a mark for what its encoding lacks."""
+    sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "replace"))
+    sys.stdout.buffer.flush()
 
 
 class _Notes(logging.Handler):

@@ -1,6 +1,7 @@
 """Cutting ratings into a training and a test set. All trials of a pair fall on one side."""
 
 from dataclasses import replace
+from numbers import Real
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
@@ -22,14 +23,18 @@ class Split(NamedTuple):
     test: Ratings
 
 
+def check_test_share(test_share: object) -> None:
+    if not (isinstance(test_share, Real) and 0 < float(test_share) < 1):
+        raise InputError(f"The test share is {test_share!r}. Give a number between 0 and 1.")
+
+
 def split_ratings(
     ratings: Ratings, how: SplitName = "random", test_share: float = 0.1, seed: int = 0
 ) -> Split:
     """Hold out `test_share` of the pairs: of all of them, of each user's, or the latest."""
     if how not in get_args(SplitName):
         raise not_one_of("split", how, get_args(SplitName))
-    if not isinstance(test_share, float) or not 0 < test_share < 1:
-        raise InputError(f"The test share is {test_share!r}. Give a number between 0 and 1.")
+    check_test_share(test_share)
     ratings = ratings.take(ratings.rated)
     pair, first_rows = _numbered_pairs(ratings)
     train_count = int(round(1 - test_share, 12) * len(first_rows))

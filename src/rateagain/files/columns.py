@@ -6,6 +6,7 @@ from rateagain.data.vocabulary import id_column
 from rateagain.errors import InputError, not_one_of
 from rateagain.files.column_names import Choices, Column, Role, plain_name, usual_role
 from rateagain.files.table import Table, quoted
+from rateagain.words import first_of
 
 _INDEX_NAMES = ("", "unnamed0", "index")
 # What pandas and NumPy write for whole numbers that were once floats.
@@ -127,7 +128,7 @@ def _flags(roles: list[Role]) -> str:
 
 def _missing(table: Table, roles: list[Role]) -> InputError:
     cells = table.header or table.cells.row(0)
-    listing = ", ".join(map(quoted, cells[:_MOST_LISTED])) + ", ..." * (len(cells) > _MOST_LISTED)
+    listing = first_of(cells, _MOST_LISTED, quoted)
     problem = (
         f"no {' or '.join(roles)} column among {listing}. Name the columns with {_flags(roles)}; "
         "if the cells were split wrongly, give --separator."

@@ -18,6 +18,7 @@ from rateagain.files.pairs import read_ids, read_pairs
 from rateagain.files.ratings import RatingsSource, read_history
 from rateagain.files.sources import TableSource
 from rateagain.progress import log
+from rateagain.words import first_of
 
 Id: TypeAlias = str | int
 Ids: TypeAlias = Id | Iterable[Id]
@@ -79,7 +80,7 @@ def _is_plain(pair: object) -> bool:
 
 
 def examples(ids: pl.Series) -> str:
-    return ", ".join(repr(text[:60]) for text in ids.head(3)) + ", ..." * (len(ids) > 3)
+    return first_of(ids.head(4).to_list(), 3, lambda text: repr(text[:60]))
 
 
 def note_unknown(ids: pl.Series, is_unknown: Mask, what: str, outcome: str) -> None:

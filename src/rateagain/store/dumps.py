@@ -22,7 +22,7 @@ from sqlalchemy import Connection, Select, Table, func, or_, select
 from rateagain.data.scale import Scale
 from rateagain.errors import InputError
 from rateagain.files.atomic import replacing
-from rateagain.files.content import STANDARD_INPUT
+from rateagain.files.content import GZIP_MARK, STANDARD_INPUT
 from rateagain.files.sources import name_of
 from rateagain.store import schema, tables
 from rateagain.store.backend import ROWS_A_BATCH, backend_of
@@ -107,7 +107,7 @@ def _opened(path: str) -> Iterator[BinaryIO]:
         yield sys.stdin.buffer
         return
     with Path(path).expanduser().open("rb") as stream:
-        is_packed = stream.peek().startswith(b"\x1f\x8b")
+        is_packed = stream.peek().startswith(GZIP_MARK)
         yield cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if is_packed else stream
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
-from numbers import Real
 
 import numpy as np
 
 from rateagain.cluster.tasks import Client
 from rateagain.data.scale import Scale
-from rateagain.errors import InputError
 from rateagain.evaluation.folds import fold_count, require_enough_to_test
 from rateagain.evaluation.repeating import repeated
 from rateagain.evaluation.report.blocks import Block, Finding, Note, Section
@@ -17,6 +15,7 @@ from rateagain.evaluation.rerating import agreement, complete, partial, robustne
 from rateagain.evaluation.rerating.results import Outcome, Results
 from rateagain.evaluation.rerating.split import PAPER_SPLITS, Design, Split, default_splits
 from rateagain.evaluation.rerating.trials import Trials
+from rateagain.evaluation.splits import check_test_share
 from rateagain.evaluation.study_arguments import checked_seed_and_splits, data_name, study_settings
 from rateagain.files.ratings import RatingsSource, read_ratings
 from rateagain.kernels.threads import one_blas_thread, thread_count
@@ -60,8 +59,7 @@ def study_rerating(
     typed = study_settings(models_needed(chosen), settings)
     seed, splits = checked_seed_and_splits(seed, splits)
     check_rule("mildest", gamma)
-    if not (isinstance(test_share, Real) and 0 < test_share < 1):
-        raise InputError(f"The test share is {test_share!r}. Give a number between 0 and 1.")
+    check_test_share(test_share)
 
     ratings = read_ratings(source, scale=scale)
     trials = Trials(ratings, default_gamma(ratings.scale) if gamma is None else float(gamma))
