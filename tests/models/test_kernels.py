@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -205,9 +206,11 @@ def test_affinity_and_ranking(training):
     rated, items = dense(rows), rows.item_count
     links = np.zeros((items, items))
     np.add.at(links, (np.arange(items)[:, None], affinity.links), affinity.link_weights)
-    twin = (rated + affinity.popularity) @ affinity.encoder @ affinity.decoder.T + dense(
-        rows, np.minimum((rows.value - 1) / 2, 1)
-    ) @ links
+    counts = rows.counts[:, None]
+    say, pulls = counts / (counts + 10), dense(rows, np.minimum((rows.value - 1) / 2, 1))
+    twin = (rated + affinity.popularity) @ affinity.encoder @ affinity.decoder.T
+    twin -= twin @ links
+    twin += (say * pulls + (1 + (1 - say) * counts) * affinity.popularity) @ links
     is_open = np.arange(items) % 7 != 0
     twin = np.where(is_open & (rated == 0), np.maximum(twin, affinity.floor), CLOSED)
     who, ceiling = np.arange(len(rows), dtype=np.int32), affinity.ceiling(is_open)
@@ -221,6 +224,23 @@ def test_affinity_and_ranking(training):
     )
     np.testing.assert_allclose(lists.score, -np.sort(-scores)[:, :7].ravel(), atol=1e-5)
     np.testing.assert_allclose(lists.score, scores[lists.place, lists.item], atol=1e-5)
+
+
+def test_links_carry_only_what_is_unexpected():
+    training = training_of(np.random.default_rng(0).random((600, 40)) < 0.5)
+    plain = Affinity.of(training)
+    links, weights = plain.links.copy(), np.zeros_like(plain.link_weights)
+    plain = replace(plain, link_weights=weights.copy())
+    links[0, 0], weights[0, 0] = 1, 0.5
+    linked = replace(plain, links=links, link_weights=weights)
+    who, ceiling = np.arange(601, dtype=np.int32), plain.ceiling(np.arange(41) < 40)
+    before, after = (
+        each.of_people(training.by_user, who, ceiling)[:, 1] for each in (plain, linked)
+    )
+    change, has_first = after / before - 1, dense(training.by_user)[:, 0] > 0
+    assert change[600] == pytest.approx(0, abs=0.05)
+    assert change[has_first & (before > 0)].mean() > 0.1
+    assert change[~has_first & (before > 0)].mean() < -0.1
 
 
 def test_affinity_flattens_where_nearly_everyone_rates_everything():

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 
-from rateagain.data.arrays import Floats, Ints, Mask
+from rateagain.data.arrays import Floats, Ints, Mask, sums_by
 from rateagain.kernels.compiling import kernel, step
 from rateagain.kernels.lanes import (
     LANES,
@@ -43,9 +43,11 @@ CLOSED = np.float32(-1)
 """The affinity of an item that must not be recommended. Any other is above zero."""
 
 _MOST_RANK = 96
-_TRUST_POWER = 1.5
+_TRUST_POWER = 1.25
 _LINKS = 16
-_LINK_WEIGHT = 0.2
+_LINK_WEIGHT = 0.6
+_HALF_LINKED = 10
+"""With this many ratings, a person's own links count half."""
 _CHANCE_TIES = 2.0
 """Standard errors that a tie must exceed."""
 
@@ -60,6 +62,16 @@ def _tolerance(value: Any, low: Any, middle: Any) -> Any:
     return np.maximum(np.float32(1) - shortfall, np.float32(0))
 
 
+@step
+def _link_shares(count: int) -> tuple[np.float32, np.float32]:
+    """The weight of a history's own links, and how many typical ratings' links make up the rest.
+
+    A short history is a small part of what its owner knows, so its companions would swamp it.
+    """
+    say = count / (count + _HALF_LINKED)
+    return np.float32(say), np.float32(1 + (1 - say) * count)
+
+
 @kernel
 def _fill(
     people: Ints,
@@ -70,6 +82,7 @@ def _fill(
     middle: np.float32,
     encoder: Floats,
     typical: Floats,
+    typical_links: Floats,
     decoder: Floats,
     links: Ints,
     link_weights: Floats,
@@ -107,17 +120,31 @@ def _fill(
         for slot in range(first, first + count):
             row, person = affinity[slot], people[slot]
             history = rated[starts[person] : starts[person + 1]]
+            say, typicals = _link_shares(len(history))
             for entry, item in enumerate(history):
-                pull = _tolerance(value[starts[person] + entry], low, middle)
+                pull = say * _tolerance(value[starts[person] + entry], low, middle)
                 for place in range(links.shape[1]):
                     row[np.uint32(links[item, place])] += pull * link_weights[item, place]
             if len(themes.members):
                 walk(history, value[starts[person] :], middle, themes, arrivals, shares, row)
             for left in range(0, items, LANES):
-                raised = larger(load(row, left), load(floor, left))
+                raised = larger(
+                    load(row, left) + load(typical_links, left) * typicals, load(floor, left)
+                )
                 store(row, left, smaller(raised, load(ceiling, left)))
             for item in history:
                 row[item] = CLOSED
+
+
+@kernel
+def _subtract_linked(decoder: Floats, links: Ints, link_weights: Floats, net: Floats) -> None:
+    for item in range(len(links)):
+        for place in range(links.shape[1]):
+            weight = link_weights[item, place]
+            if weight > 0:
+                source, target = decoder[item], net[links[item, place]]
+                for cell in range(len(source)):
+                    target[cell] -= weight * source[cell]
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,7 +224,14 @@ class Affinity:
                 np.float32(self.low),
                 np.float32(self.middle),
             ),
-            *(self.encoder, self._typical, panels, self.links, self.link_weights),
+            *(
+                self.encoder,
+                self._typical,
+                self._typical_links,
+                panels,
+                self.links,
+                self.link_weights,
+            ),
             *(self.themes.vectors, arrivals, np.zeros(len(floor), np.float32), floor, ceiling),
             *(aligned_zeros(TILE + 1, len(self._typical)), affinity),
         )
@@ -205,13 +239,15 @@ class Affinity:
 
     def terms(self, rated: Ints, value: Floats, items: Ints) -> tuple[Floats, Floats]:
         """`of_people` taken apart: what everyone starts from, and what each rating adds."""
-        decoder = self.decoder[items].T
+        decoder = self._layout[0][items // PAD, :, items % PAD].T
         is_linked = self.links[rated, :, None] == items
         linked = (is_linked * self.link_weights[rated, :, None]).sum(axis=1)
-        linked *= _tolerance.py_func(value[:, None], self.low, self.middle)  # type: ignore[attr-defined]
+        say, typicals = _link_shares.py_func(len(rated))  # type: ignore[attr-defined]
+        linked *= say * _tolerance.py_func(value[:, None], self.low, self.middle)  # type: ignore[attr-defined]
         walked = self.themes.ties(rated, items, power=2, values=self.arrivals).sum(axis=2)
         liking = np.maximum(value - self.middle, 0)[:, None]
-        return self._typical @ decoder, self.encoder[rated] @ decoder + linked + liking * walked
+        start = self._typical @ decoder + typicals * self._typical_links[items]
+        return start, self.encoder[rated] @ decoder + linked + liking * walked
 
     def likeness(self, item: int) -> Floats:
         """How far the same people rate `item` and each other item, up to 1."""
@@ -241,10 +277,21 @@ class Affinity:
         return np.asarray(np.einsum("i,ij->j", self.popularity, self.encoder))
 
     @cached_property
+    def _typical_links(self) -> Floats:
+        """What that rating's links add, padded."""
+        pulls = self.popularity[:, None] * self.link_weights
+        return aligned(sums_by(self.links.ravel(), pulls.ravel(), padded(len(pulls))))
+
+    @cached_property
     def _layout(self) -> tuple[Floats, Floats, Sparse]:
-        """The decoder in panels, the padded floor, and the arrivals by topic."""
+        """The decoder in panels, the padded floor, and the arrivals by topic.
+
+        What the links add on average is taken off the decoder, so they carry only the unexpected:
+        not having rated a companion that broad taste predicts counts against an item.
+        """
         items, rank = self.encoder.shape
         rows, floor = np.zeros((padded(items), rank), np.float32), aligned_zeros(padded(items))
         rows[:items], floor[:items] = self.decoder, self.floor
+        _subtract_linked(self.decoder, self.links, self.link_weights, rows)
         arrivals = self.themes.vectors._replace(values=self.arrivals).transposed(items)
         return aligned(rows.reshape(-1, PAD, rank).transpose(0, 2, 1)), floor, arrivals
