@@ -38,7 +38,7 @@ def test_descent_agrees_with_the_reference(factors):
     results = []
     for method in descend, slow_descend:
         random, settings = np.random.default_rng(1), SvdSettings(factors=factors)
-        users, items = (Side.start(np.bincount(rows), settings, random) for rows in (user, item))
+        users, items = (Side.start(np.bincount(rows), settings, 4, random) for rows in (user, item))
         method(user, item, value, users, items, np.float32(0.05))
         assert not users.factors[:, factors:].any()
         results.append(np.column_stack([*users, *items]))
@@ -93,6 +93,15 @@ def test_factors_do_not_fit_sparse_noise():
         for given in ({}, {"prior": 1e4})
     )
     assert usual < 1.02 * biases_only
+
+
+def test_biases_do_not_fit_pure_noise():
+    user, item, value = random_ratings(30_000, rows=1_500)
+    rows = pl.DataFrame({"user": user, "item": item, "rating": value})
+    train, test = rows[:20_000], rows[20_000:]
+    fitted = ra.fit(train, model="svd")
+    assert rmse(fitted.predict(test), test["rating"]) < 1.005 * test["rating"].std()
+    assert fitted.predict(test["item"], history={"1": 3})["prediction"].abs().mean() < 0.15
 
 
 def test_a_crushing_prior_leaves_the_biases():

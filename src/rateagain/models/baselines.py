@@ -29,6 +29,9 @@ _HALF_KNOWN = 4
 _GUESSED_CHECKS = 20
 """With this many hidden ratings, they and the normal distribution have an equal say."""
 _LEAST_REACH = 0.05
+_USUAL_COUNT = 20
+"""Rows with far fewer ratings say little of how much biases vary."""
+_LEAST_BIAS_VARIANCE = 1e-3
 
 
 @kernel
@@ -91,6 +94,19 @@ class Baselines:
         )
         squares = float(users[:, SQUARES].sum(dtype=np.float64))
         return cls(*units, user_pull, (squares + 1) / (max(len(user_values) - spent, 0) + 1), items)
+
+    def pulls(self, users: Floats) -> tuple[float, float]:
+        """For the users, given their `profile`, and the items: harder where biases are faint."""
+        return self._pull(users), self._pull(self.items)
+
+    def _pull(self, rows: Floats) -> float:
+        """The noise over the variance of the biases, by the method of moments."""
+        bias, _, count = rows[rows[:, COUNT] > 0].T.astype(np.float64)
+        means = bias * (count + PULL) / count
+        weight = (count / (count + _USUAL_COUNT)) ** 2
+        variance = (means**2 - self.noise / count) @ weight / weight.sum()
+        # Each side's biases have taken up some of the other's, so the variance is too low.
+        return max(self.noise / max(1.5 * float(variance), _LEAST_BIAS_VARIANCE), PULL)
 
     def profile(self, histories: Histories) -> Floats:
         values = histories.standardized(self.mean, self.deviation)

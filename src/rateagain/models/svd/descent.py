@@ -15,7 +15,6 @@ from rateagain.kernels.compiling import kernel, step
 from rateagain.kernels.lanes import LANES, PAD, load, padded, prefetch, spread, store
 from rateagain.kernels.memory import aligned_zeros
 from rateagain.kernels.threads import in_parallel
-from rateagain.models.baselines import PULL
 from rateagain.models.histories import order_by, starts_of
 from rateagain.models.products import row_product
 from rateagain.models.svd.settings import SvdSettings, penalty
@@ -42,7 +41,9 @@ class Side(NamedTuple):
     """For each row, what multiplies the learning rate: in its steps, and in its penalties."""
 
     @classmethod
-    def start(cls, counts: Ints, settings: SvdSettings, random: np.random.Generator) -> Self:
+    def start(
+        cls, counts: Ints, settings: SvdSettings, pull: float, random: np.random.Generator
+    ) -> Self:
         factors = aligned_zeros(len(counts), padded(settings.factors))
         draws = random.standard_normal((len(counts), settings.factors), np.float32)
         lengths = _FIRST_LENGTH / math.sqrt(settings.factors) * (counts > 0)
@@ -51,7 +52,7 @@ class Side(NamedTuple):
         # A row with few ratings gets few steps, so they must be longer for it to arrive.
         pace = np.clip(np.sqrt(_USUAL_COUNT / counts), *_PACES)
         on_factors = penalty(settings.regularization, settings.prior, counts)
-        decays = np.column_stack([on_factors / counts, PULL / counts])
+        decays = np.column_stack([on_factors / counts, pull / counts])
         # One step must not carry a heavily penalized row past zero.
         paces = pace[:, None] / np.maximum(pace[:, None] * decays * settings.learning_rate, 1)
         steps = np.column_stack([paces, paces * decays])

@@ -9,7 +9,7 @@ from rateagain.data.arrays import Floats, Ints
 from rateagain.errors import InputError
 from rateagain.kernels.compiling import kernel
 from rateagain.kernels.threads import one_blas_thread
-from rateagain.models.baselines import PULL, Baselines
+from rateagain.models.baselines import Baselines
 from rateagain.models.histories import Histories
 from rateagain.models.model import Forecast, Model, People
 from rateagain.models.products import row_product
@@ -47,8 +47,9 @@ class Svd(Model):
         r(u, i) = mean + b(u) + b(i) + p(u) . q(i)
 
     It minimizes the squared errors plus, for each user and each item with n ratings,
-    `(regularization * noise * n + prior) * |factors|^2 + 4 * bias^2`, where ratings are
-    standardized and `noise` is the variance that biases alone leave.
+    `(regularization * noise * n + prior) * |factors|^2 + pull * bias^2`, where ratings are
+    standardized and `noise` is the variance that biases alone leave. `pull` is 4, or more
+    on a side whose biases are faint.
     """
 
     name = "svd"
@@ -58,7 +59,7 @@ class Svd(Model):
     """The setting, times `noise`."""
     prior: float
     baselines: Baselines
-    """Only for the units and the margins."""
+    """For the units, the users' pull and the margins."""
     user_factors: Annotated[Floats, "float32: users width"]
     user_biases: Annotated[Floats, "float32: users"]
     item_factors: Annotated[Floats, "float32: items width"]
@@ -70,9 +71,13 @@ class Svd(Model):
         units = training.mean, training.deviation
         baselines = Baselines.of(ratings, training.by_item, units)
         summaries = baselines.profile(ratings)
+        user_pull, item_pull = baselines.pulls(summaries)
+        if user_pull != baselines.user_pull:
+            baselines = replace(baselines, user_pull=user_pull)
+            summaries = baselines.profile(ratings)
         settings = replace(settings, regularization=settings.regularization * baselines.noise)
-        users = Side.start(ratings.counts, settings, random)
-        items = Side.start(ratings.item_counts, settings, random)
+        users = Side.start(ratings.counts, settings, user_pull, random)
+        items = Side.start(ratings.item_counts, settings, item_pull, random)
         order = random.permutation(len(ratings.value))
         user, item = ratings.person[order], ratings.item[order]
         hidden = min(int(_HIDDEN_SHARE * len(order)), _MOST_HIDDEN)
@@ -109,7 +114,8 @@ class Svd(Model):
                 own = slice(histories.starts[person], histories.starts[person + 1])
                 item = histories.item[own]
                 design = np.column_stack([self.item_factors[item], np.ones(len(item))])
-                ridge = np.append(np.full(width, max(penalties[person], _LEAST_PENALTY)), PULL)
+                ridge = np.full(width + 1, max(penalties[person], _LEAST_PENALTY))
+                ridge[-1] = self.baselines.user_pull
                 target = design.T @ (values[own] - self.item_biases[item])
                 solved[person] = np.linalg.solve(design.T @ design + np.diag(ridge), target)
         return np.column_stack([solved, self.baselines.profile(histories)])
