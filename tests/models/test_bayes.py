@@ -106,3 +106,12 @@ def test_accuracy_on_movielens(data_dir):
     assert figures["rmse"] < 0.879
     assert 0.77 < figures["interval_coverage"] < 0.83
     assert figures["ndcg"] > 0.48
+
+
+def test_intervals_hold_on_likes_and_dislikes():
+    data = planted(users=500, items=200, density=0.08, noise=0.7, step=0)
+    train, test = (
+        rows.with_columns((pl.col("rating") - 2.6).sign()) for rows in (data.train, data.test[::9])
+    )
+    result = ra.fit(train).predict(test)
+    assert 0.77 < test["rating"].is_between(result["low"], result["high"]).mean() < 0.83

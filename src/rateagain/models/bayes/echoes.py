@@ -5,6 +5,7 @@ import numpy as np
 from rateagain.data.arrays import Floats, Ints
 from rateagain.kernels.compiling import kernel, step
 from rateagain.models.bayes.leanings import forget_leanings, leaning_to, learn_leanings
+from rateagain.models.bayes.repeats import worth_in_kernel
 from rateagain.models.companions import Companions
 from rateagain.models.products import row_product
 from rateagain.models.sparse import Sparse
@@ -95,8 +96,7 @@ def fill_expectations(
             echo = _echo(companions[target], weights[target], own)
             known = np.float32(0)
             if own[target, 1]:
-                personal = (one - noise_share) * own[target, 2]
-                known = personal / (personal + noise_share)
+                known = (one - noise_share) * worth_in_kernel(own[target, 2], noise_share)
                 echo += known * (own[target, 0] - echo)
             if has_themes:
                 echo += leaning_to(target, themes, own)

@@ -10,6 +10,8 @@ from rateagain.data.scale import Scale
 from rateagain.models.model import NORMAL_REACH
 
 _MOST_CHECKED = 200_000
+_MOST_LEVERAGE = 0.5
+"""Doubt is that of a typical pair, so beyond this it says little of one rating's pull."""
 _GUESSED_RATINGS = 200
 """With this many ratings, the data and the normal distribution have an equal say."""
 
@@ -36,18 +38,33 @@ class Doubt:
         return np.asarray((self.variances / gain).sum(axis=1))
 
 
-def needed_reaches(
-    scale: Scale, pairs: int, value: Floats, surprises: Floats, noise: Floats, doubt: Floats
-) -> Floats:
-    """The margins, in standard deviations, that would hold each rating if it were left out.
+def checked_among(pairs: int) -> slice:
+    """Of many `pairs` in all, only a sample is checked."""
+    return slice(None, None, 1 + pairs // _MOST_CHECKED)
 
-    Of many `pairs` in all, only a sample is checked.
+
+def needed_reaches(
+    scale: Scale,
+    deviation: float,
+    value: Floats,
+    surprises: Floats,
+    noise: Floats,
+    doubt: Floats,
+    worth: Floats,
+) -> Floats:
+    """The margins, in standard deviations, that would hold one trial of each pair if left out.
+
+    `noise` is that of one trial, and `value` the mean of trials that have this `worth`.
     """
-    some = slice(None, None, 1 + pairs // _MOST_CHECKED)
-    noise, variance = noise[some], noise[some] + doubt[some]
-    left_out_errors = surprises[some] * variance / noise
-    overshot = scale.is_overshot(value[some], left_out_errors)
-    return np.asarray(np.abs(left_out_errors) / np.sqrt(variance) * ~overshot)
+    # The doubt was lowered by the very rating that is to be left out.
+    doubt = doubt / (1 - np.minimum(doubt / noise, _MOST_LEVERAGE))
+    errors = surprises * (1 + doubt * worth / noise)
+    # A mean strays less than one trial does, and is less often at an end of the scale.
+    averaged_away = np.sqrt(noise * np.maximum(1 - 1 / worth, 0)) * deviation
+    shocks = np.random.default_rng(0).standard_normal(len(value), np.float32)
+    trial = np.clip(value + shocks * averaged_away, scale.low, scale.high)
+    errors += (trial - value) / deviation
+    return np.asarray(np.abs(errors) / np.sqrt(noise + doubt) * ~scale.is_overshot(trial, errors))
 
 
 def calibrated_reach(needed: Floats) -> float:

@@ -31,10 +31,11 @@ from rateagain.models.bayes.echoes import (
     tie_weights,
 )
 from rateagain.models.bayes.features import Features, both_features, joined
-from rateagain.models.bayes.intervals import Doubt, calibrated_reach, needed_reaches
+from rateagain.models.bayes.intervals import Doubt, calibrated_reach, checked_among, needed_reaches
 from rateagain.models.bayes.leanings import SCRATCH_COLUMNS
 from rateagain.models.bayes.noisiness import expected_noisiness, precision_belief
 from rateagain.models.bayes.prior import Prior
+from rateagain.models.bayes.repeats import worth_of_trials
 from rateagain.models.bayes.sampler import sample
 from rateagain.models.bayes.settings import BayesSettings
 from rateagain.models.bayes.shard import Given, Shard, as_design
@@ -156,9 +157,11 @@ class Bayes(Model):
         surprises = np.empty_like(value)
         fill_surprises(rows.starts, rows.item, value, self.design, profiles, surprises)
         noise, doubt = self._variances(profiles, rows.person, rows.item)
-        noise *= 1 - self.noise_share * (1 - 1 / rows.trials)
-        sums = shared_sums(rows, surprises / np.sqrt(noise), self.companions)
-        return sums, needed_reaches(scale, pairs, rows.value, surprises, noise, doubt)
+        worth = worth_of_trials(rows.trials, self.noise_share)
+        sums = shared_sums(rows, surprises * np.sqrt(worth / noise), self.companions)
+        some = checked_among(pairs)
+        columns = (each[some] for each in (rows.value, surprises, noise, doubt, worth))
+        return sums, needed_reaches(scale, self.deviation, *columns)
 
     def profile_users(self, training: Training) -> Floats:
         evidence = self._user_evidence(training.by_user)

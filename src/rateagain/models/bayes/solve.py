@@ -11,6 +11,7 @@ from rateagain.data.arrays import Floats, Ints
 from rateagain.kernels.compiling import kernel, step
 from rateagain.kernels.lanes import LANES, load, load_one, spread, store, total
 from rateagain.kernels.memory import aligned_zeros
+from rateagain.models.bayes.repeats import worth_in_kernel
 from rateagain.models.products import TILE, tile_product
 
 _BATCH = 64
@@ -143,9 +144,8 @@ def solve_rows(
             for slot in range(count):
                 rating = np.uint64(first + slot)
                 partner = np.uint32(other[rating])
-                repeats = trials[rating]
-                precision = own_precision[row] * other_precision[partner] * repeats
-                weight = spread(np.sqrt(precision / (repeats + noise_share * (_ONE - repeats))))
+                precision = own_precision[row] * other_precision[partner]
+                weight = spread(np.sqrt(precision * worth_in_kernel(trials[rating], noise_share)))
                 target = spread((value[rating] - mean) * inverse_deviation)
                 for left in range(0, width, LANES):
                     cells = load(design, partner * width + left) + target * load(last_cell, left)
