@@ -50,7 +50,7 @@ def test_the_value_of_each_pick_matches_a_slow_reference(fitted):
         valuer.features.astype(float),
         np.setdiff1d(np.arange(60), rated),
     )
-    noise = model.error_variance * model.item_noisiness + model.item_doubt
+    noise = (model.error_variance * model.item_noisiness + model.item_doubt) / 2
     chance = valuer.knowing.chances(rated, np.ones(2))
     target = (features[new].T * chance[new] / chance[new].sum()) @ features[new]
     covariance = np.linalg.inv(
@@ -166,7 +166,7 @@ def test_a_marked_share_of_re_ratings_is_drawn_at_random():
         sheet = model.ask(strategy="surprise", **size)
         assert len(sheet.unique(["user", "item"])) == 600
         assert sheet["user"].value_counts()["count"].max() <= 6
-        assert sheet["at_random"].mean() == pytest.approx(0.2, abs=0.03)
+        assert sheet["at_random"].mean() == pytest.approx(0.2, abs=0.002)
         asked = sheet.drop("rating").join(DATA.train, on=["user", "item"], maintain_order="left")
         surprise = (
             model.predict(asked.select("user", "item"))["prediction"] - asked["rating"]

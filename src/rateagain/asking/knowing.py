@@ -12,7 +12,7 @@ from rateagain.models.training import Training
 
 _RANK = 32
 _GUESSED_USERS = 2
-_BREADTH, _BY_TOPIC, _BY_COMPANION = 0.4, 0.5, 3
+_BREADTH, _BY_TOPIC, _BY_COMPANION = 0.4, 0.5, 0.5
 """How far knowing one concept speaks for all, for its topics, and for its companions."""
 _LEAST_NOISE = 0.03
 _LEAST_SHARE, _MOST = 0.1, 0.98

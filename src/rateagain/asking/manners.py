@@ -77,7 +77,10 @@ class Manners:
         place_of = dict(zip(chosen.row[again].tolist(), again.tolist(), strict=True))
         load = np.bincount(chosen.user, minlength=len(ratings.users))
         starts = starts_of(ratings.user[open_rows], len(ratings.users))
-        for place in random.choice(again, count, replace=False):
+        # A draw can fall on someone with no room, so spare places stand ready.
+        for place in random.permutation(again):
+            if not count:
+                break
             user = chosen.user[place]
             among = starts[user : user + 2] if per_user is None else (0, len(open_rows))
             row = int(open_rows[random.integers(*among)])
@@ -91,5 +94,6 @@ class Manners:
                 load[ratings.user[row]] += 1
                 chosen.user[place], chosen.item[place] = ratings.user[row], ratings.item[row]
                 chosen.row[place] = row
+            count -= not chosen.at_random[place_of[row]]
             chosen.at_random[place_of[row]] = True
         return chosen

@@ -20,12 +20,16 @@ from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.kernels.threads import one_blas_thread
 from rateagain.models.affinity import Affinity
 from rateagain.models.bayes.model import Bayes
+from rateagain.models.bayes.repeats import worth_of_trials
 from rateagain.models.training import Training
 
 _CANDIDATES = 384
 _THEME_RANK = 48
 _TOPIC_MATTERS = 0.2
 """People come for the items."""
+_FORESIGHT = 2
+"""Answers count this many times over. Later ones will settle what all concepts share anyway, such
+as a person's bias, so questions should turn early to what tells tastes apart."""
 _REMEMBERED = 0.95
 """The chance that someone can rate again what they rated before."""
 
@@ -103,7 +107,7 @@ class Valuer:
 
         share = self.model.noise_share
         rated, noise = self.features[person.rated], self._noise(person.rated, person.noisiness)
-        known = _worth_of_trials(person.trials, share) / noise
+        known = _FORESIGHT * worth_of_trials(person.trials, share) / noise
         covariance = np.linalg.inv(
             (rated.T * known) @ rated + np.eye(len(target), dtype="f")
         ).astype("f")
@@ -116,8 +120,8 @@ class Valuer:
         worth = chance * self.model.deviation**2
         # A rating that looks like a slip has more error for a second one to take away.
         worth[len(new) :] *= person.expected_change[: len(again)] / (2 * share * noise[len(new) :])
-        added = _worth_of_trials(trials + 1, share) - _worth_of_trials(trials, share)
-        noise = noise / (added + 1e-9)
+        added = worth_of_trials(trials + 1, share) - worth_of_trials(trials, share)
+        noise = noise / (_FORESIGHT * added + 1e-9)
 
         moved = features @ covariance
         doubt, fall = (np.einsum("ij,ij->i", moved, other) for other in (features, moved @ target))
@@ -148,11 +152,6 @@ class Valuer:
     def _noise(self, items: Ints, noisiness: float) -> Floats:
         usual = self.model.error_variance * self.model.item_noisiness[items]
         return usual * np.float32(noisiness) + self.unexplained[items]
-
-
-def _worth_of_trials(trials: Floats, noise_share: float) -> Floats:
-    """The precision of the mean of some trials, as a multiple of one trial's."""
-    return trials / (trials * (1 - noise_share) + noise_share)
 
 
 def _mean_square(features: Floats, weights: Floats) -> Floats:
