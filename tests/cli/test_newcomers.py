@@ -75,13 +75,13 @@ def test_a_label_must_name_one_work_once():
 
 def test_a_shops_column_names():
     Path("shop.csv").write_text(
-        "Review No.;Cust. No.;Article No.;Article Name;Stars given;Submitted on\n"
-        "R1;K-1;007;Rosé;4;25.03.2024 18:30\n"
+        "Review No.;Cust. No.;Article No.;Article Name;Stars given;Submitted on;Channel\n"
+        "R1;K-1;007;Rosé;4;25.03.2024 18:30;web\n"
     )
     when = datetime(2024, 3, 25, 18, 30, tzinfo=UTC)
     assert ra.read_ratings("shop.csv").to_frame().rows() == [("K-1", "007", 4, 1, when)]
     with Path("shop.csv").open("a") as file:
-        file.write("R2;K-2;007;Rosé;5;26.03.2024 09:00\n")
+        file.write("R2;K-2;007;Rosé;5;26.03.2024 09:00;app\n")
     names = ra.read_catalog("shop.csv", label="Article Name")
     assert names.concepts.select("id", "label").rows() == [("007", "Rosé")]
 
@@ -115,6 +115,13 @@ def test_a_workbook_keeps_text_as_text():
     frame = frame.with_columns(time=datetime(2024, 3, 25, 18, 30, 5, tzinfo=UTC))
     write_frames([frame[:0], frame.cast({"rating": pl.Float32})], "out.xlsx")
     assert ra.read_ratings("out.xlsx").to_frame().rows() == frame.rows()
+
+
+def test_a_workbook_never_makes_a_time_later():
+    when = datetime(2024, 3, 25, 18, 30, 5, 123_900, tzinfo=UTC)
+    write_frames([pl.DataFrame({"user": "ann", "item": "a", "rating": 4, "time": when})], "a.xlsx")
+    read = ra.read_ratings("a.xlsx").to_frame()["time"][0]
+    assert 0 <= (when - read).total_seconds() < 0.002
 
 
 def test_a_workbook_is_never_cut_short(monkeypatch):

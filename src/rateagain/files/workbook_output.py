@@ -49,6 +49,8 @@ def _as_one_sheet(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
             raise InputError(f"A workbook's sheet holds only {MOST_ROWS:,} rows. {_CURE}")
         if any(_longest(text) > _LONGEST_CELL for text in frame.select(pl.col(pl.String))):
             raise InputError(f"A workbook's cell holds only {_LONGEST_CELL:,} characters. {_CURE}")
+        # A workbook would round a time, perhaps up, and so make it the newer on import.
+        frame = frame.with_columns(pl.selectors.datetime().dt.truncate("1ms"))
         # By way of text, so that 4.2 does not become 4.199999809.
         parts.append(frame.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64)))
     return pl.concat(parts, how="vertical_relaxed") if parts else pl.DataFrame()

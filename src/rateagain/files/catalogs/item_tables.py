@@ -43,7 +43,7 @@ def read_items(table: Table, cells: pl.DataFrame, options: Options, parts: Parts
     rest = [name for name in rest if name not in flags and maker.admits(name)]
     is_by_users = _is_by_users(cells.columns, ids)
     for name in [name for name in rest if is_by_users and not wishes.asks_for(name)]:
-        if role_of(name) in ("rating", "time", "trial"):
+        if _is_about_an_answer(name, cells, roles["id"]):
             maker.leave_out(name, "about an answer")
             rest.remove(name)
     fields = [_flag_field(name, flags, ids.filter(_is_set(cells[name]))) for name in flags]
@@ -67,6 +67,15 @@ def _is_by_users(columns: list[str], ids: pl.Series) -> bool:
     if any(is_plainly(name, "user") for name in people):
         return True
     return not all(map(names.is_topical, people)) and ids.is_duplicated().any()
+
+
+def _is_about_an_answer(name: str, cells: pl.DataFrame, id: str) -> bool:
+    """Beside ratings, what varies within one item is no property of that item."""
+    if role_of(name) in ("rating", "time", "trial"):
+        return True
+    filled = cells.filter(cells[name].is_not_null())
+    has_ratings = "rating" in map(role_of, cells.columns)
+    return has_ratings and filled.n_unique(list({id, name})) > filled[id].n_unique()
 
 
 def _shown(role: str, cells: pl.Series) -> pl.Series:
