@@ -39,7 +39,7 @@ class Recipe:
             check_rule(repeats, gamma)
         if gamma is not None and repeats != "mildest":
             raise InputError(
-                "gamma belongs to the rule mildest. Choose that for repeats, or remove it."
+                "gamma belongs to the rule mildest. Add --repeats mildest, or remove it."
             )
         return cls(
             kind, typed, mix, Diet(None, repeats, None if gamma is None else float(gamma)), seed
