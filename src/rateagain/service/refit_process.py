@@ -21,8 +21,18 @@ def _send(note: dict[str, Any], content: bytes = b"") -> None:
     sys.stdout.buffer.flush()
 
 
-def _refit(db: str, recipe: dict[str, Any], measured: int) -> None:
-    """`measured` is how many ratings there were when the error was last measured."""
+def _give_way() -> None:
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+
+
+def _refit(db: str, recipe: dict[str, Any], measured: int, is_awaited: bool) -> None:
+    """`measured` is how many ratings there were when the error was last measured.
+
+    Requests come first, unless the model `is_awaited` by all of them.
+    """
+    if not is_awaited:
+        _give_way()
     from rateagain.evaluation.evaluate import held_out_error
     from rateagain.recommender.fitting import fit
     from rateagain.service.fitted import Fitted, Origin
@@ -39,6 +49,9 @@ def _refit(db: str, recipe: dict[str, Any], measured: int) -> None:
         fitted = Fitted(Fitted.blank(head.scale).recommender, origin._replace(catalog=-1))
     _send(*fitted.packed())
     del fitted
+    if is_awaited:
+        _give_way()
+        os.environ["RATEAGAIN_THREADS"] = "1"  # The threads that exist keep their priority.
     # That takes a second fit, so it is repeated only once the figure may have moved.
     is_due = count >= _LEAST_TO_MEASURE and abs(count - measured) > measured / 10
     _send({"rmse": held_out_error(ratings, catalog, **recipe)} if is_due else {})
@@ -52,8 +65,6 @@ def _end_with_the_server() -> None:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server too.
     job = json.loads(sys.stdin.buffer.readline())
-    if not job.pop("is_awaited") and sys.platform != "win32":
-        os.nice(_NICENESS)
     Thread(target=_end_with_the_server, daemon=True).start()
     try:
         _refit(**job)
