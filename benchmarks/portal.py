@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
+import psutil
 
 import rateagain as ra
 from benchmarks.sets import data_file
@@ -52,10 +53,13 @@ PAGES = {
 def portal():
     with chromium() as browser:
         with _site(browser, data_file("met/met_objects.csv")) as page:
-            clicks = [("The Met, 8,870 objects", *_clicks(page))]
+            clicks = [("The Met, 8,870 objects, while a fit runs", *_clicks(page))]
+            _wait_for_the_fit()
+            clicks.append(("The Met", *_clicks(page)))
         with TemporaryDirectory() as folder:
             simulated_works(WORKS).write_csv(path := Path(folder) / "works.csv")
             with _site(browser, path) as page:
+                _wait_for_the_fit()
                 clicks.append((f"{WORKS:,} simulated works", *_clicks(page)))
                 loads = [(name, *_loads(page, address)) for name, address in PAGES.items()]
     header = "Collection", "A work: median", "95th percentile", "A topic: median"
@@ -83,6 +87,13 @@ def _site(browser, catalog):
             browser.new_context(base_url=server.url, viewport=DESKTOP) as context,
         ):
             yield context.new_page()
+
+
+def _wait_for_the_fit():
+    """The first model is followed by a second fit, which measures its error."""
+    for server in psutil.Process().children():
+        if "serve" in server.cmdline():
+            psutil.wait_procs(server.children())
 
 
 def simulated_works(works):

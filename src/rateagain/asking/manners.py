@@ -43,6 +43,10 @@ class Manners:
         share("rerate_share", self.rerate_share)
         share("random_share", self.random_share)
 
+    def too_recent_from(self) -> float:
+        """What was answered after this time may not be asked again yet."""
+        return time.time() - self.gap_days * _DAY
+
     def open_rows(self, answers: Pairs) -> Ints:
         """The latest row of each pair that may be asked again, by user."""
         ratings, latest = answers.ratings, answers.latest
@@ -50,7 +54,7 @@ class Manners:
         is_open = ratings.rated[latest] & (answers.counts < self.most_trials)
         if ratings.time is not None and self.gap_days and len(latest):
             last_time = np.fmax.reduceat(ratings.time[answers.rows], answers.starts[:-1])
-            is_open &= ~(last_time > time.time() - self.gap_days * _DAY)
+            is_open &= ~(last_time > self.too_recent_from())
         return latest[is_open]
 
     def room(self, pairs: int, answers: int, count: int) -> int:

@@ -66,7 +66,10 @@ def _second_look(visit: Visit) -> Question | None:
     visitor, earlier = visit.visitor, list(visit.latest)[_FRESH_IN_MIND:]
     if not (visitor.wants_second_looks and earlier and _is_time_for_a_look(visit)):
         return None
-    open_to = [id for id in earlier if fingerprint(id) not in visitor.skipped]
+    # On a first visit nothing is old enough, and asking would only slow each click.
+    recent = visit.service.manners.too_recent_from()
+    old = [id for id in earlier if (visit.latest[id].time or 0) <= recent]
+    open_to = [id for id in old if fingerprint(id) not in visitor.skipped]
     works = {each.id: each for each in visit.directory.many(open_to) if each.kind == "item"}
     if not works:
         return None
