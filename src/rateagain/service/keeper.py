@@ -66,12 +66,13 @@ class Keeper:
         with self._lock:
             packed = fitted.packed()
             with self._store.writing() as connection:
-                erasures, clean = head_of(connection).erasures, fitted
-                if erasures > fitted.origin.erasures:
+                head, clean = head_of(connection), fitted
+                if head.erasures > fitted.origin.erasures:
                     clean = _without_erased(fitted, connection)
                 version = save_model(connection, *(packed if clean is fitted else clean.packed()))
-            self.fitted, self._version, self._erasures = clean, version, erasures
-            self._follower = follower
+            self.fitted, self._version, self._erasures = clean, version, head.erasures
+            if not _is_behind(follower, head):  # An item withdrawn meanwhile must not come back.
+                self._follower = follower
             self.refresh()
 
     def _load(self) -> None:
