@@ -93,6 +93,10 @@ def note_unknown(ids: pl.Series, is_unknown: Mask, what: str, outcome: str) -> N
             log.warning("The model does not know %s (%s): %s.", counted, examples(unknown), outcome)
 
 
+def note_new_users(ids: pl.Series, is_new: Mask) -> None:
+    note_unknown(ids, is_new, "user", "basis is new-user, and nothing is personal")
+
+
 def visitor_ratings(history: History, known: Ratings) -> Ratings:
     """One person's ratings of the model's own items, on its scale."""
     items, scale = known.items, known.scale

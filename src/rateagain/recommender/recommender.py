@@ -34,6 +34,7 @@ from rateagain.recommender.inputs import (
     Id,
     Ids,
     find,
+    note_new_users,
     note_unknown,
     split_pairs,
     visitor_ratings,
@@ -80,7 +81,7 @@ class Recommender:
 
     def _repr_html_(self) -> str:
         parts = [cards.paragraph(self.catalog.summary, "Catalog")] if self.catalog else []
-        return cards.card("Recommender", f"{self.model_name} on {self.ratings.summary}", *parts)
+        return cards.card("Recommender", self.summary, *parts)
 
     @property
     def model_name(self) -> str:
@@ -344,8 +345,7 @@ class Recommender:
         ids, rows = find(known, users, once_each)
         if self._guests is None:
             counts = sum(engine.training.by_user.counts[rows] for engine in self.engines)
-            outcome = "basis is new-user, and nothing is personal"
-            note_unknown(ids, np.asarray(counts == 0), "user", outcome)
+            note_new_users(ids, np.asarray(counts == 0))
         return _Asked(ids, rows, self._guests)
 
     def _interval(self, forecast: Forecast) -> dict[str, Floats]:

@@ -18,7 +18,7 @@ from rateagain.errors import InputError
 from rateagain.files.atomic import check_writable
 from rateagain.files.pairs import read_pairs
 from rateagain.models.settings import require_known
-from rateagain.recommender.inputs import Id, Ids, find, note_unknown
+from rateagain.recommender.inputs import Id, Ids, find, note_new_users, note_unknown
 from rateagain.recommender.recommender import Recommender, users_a_task
 
 _LISTS_AHEAD = 40
@@ -90,8 +90,7 @@ class ShardedRecommender(Recommender):
     def _owners(self, users: Ids | pl.Series) -> tuple[pl.Series, Ints]:
         """Each one's part. The last takes those whom nobody knows."""
         ids, numbers = find(self.ratings.users, users)
-        outcome = "basis is new-user, and nothing is personal"
-        note_unknown(ids, numbers == len(self.ratings.users), "user", outcome)
+        note_new_users(ids, numbers == len(self.ratings.users))
         return ids, np.searchsorted(
             [cut.stop for cut in self._shards.cuts[:-1]], numbers, side="right"
         )
