@@ -69,12 +69,13 @@ def _number_mixed(pair: Ints, time: Floats | None, trial: Ints, is_open: Mask) -
 
 def _is_plainly_distinct(pair: Ints) -> bool:
     # Most sources have no repeats, and a bitmap shows that several times faster than a sort.
-    size = int(pair.max(initial=0)) + 1
-    if size > _BITMAP_BYTES_A_ROW * len(pair):
+    words = int(pair.max(initial=0)) // 64 + 1
+    if 8 * words > _BITMAP_BYTES_A_ROW * len(pair):
         return False
-    seen = np.zeros(size, np.bool_)
-    seen[pair] = True
-    return bool(np.count_nonzero(seen) == len(pair))
+    seen = np.zeros(8 * words, np.uint8)
+    # Adding is quicker than OR. A bit that is added twice carries, which leaves fewer bits set.
+    np.add.at(seen, pair >> 3, np.uint8(1) << (pair.astype(np.uint8) & 7))
+    return int(np.bitwise_count(seen.view(np.uint64)).sum()) == len(pair)
 
 
 def _by_time(rows: Ints, ties: Mask, time: Floats) -> Ints:

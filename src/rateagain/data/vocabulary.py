@@ -10,12 +10,15 @@ import numpy as np
 import polars as pl
 
 from rateagain.data.arrays import Floats, Ints, Mask
+from rateagain.data.glances import is_ascii, is_plainly_tidy
 
 ABSENT = -1
 """The number of an id that a vocabulary does not hold."""
 
 _NO_BREAK_SPACE = "\u00a0"
 _NUMPY_INTEGERS = (pl.Int32, pl.Int64, pl.UInt32)
+_FREE_CODES = 1 << 16
+"""A table this long takes less time than planning a join."""
 
 
 def id_text(value: object) -> str:
@@ -40,10 +43,11 @@ def id_column(values: pl.Series) -> pl.Series:
         is_whole = (whole == values).fill_null(False)
         return whole.cast(pl.String).zip_with(is_whole, values.cast(pl.String))
     text = values.cast(pl.String)
-    if values.dtype.is_integer():
+    if values.dtype.is_integer() or is_plainly_tidy(text):
         return text
-    text = text.str.strip_chars().str.normalize("NFC")
-    return text.str.replace_all(_NO_BREAK_SPACE, " ", literal=True)
+    if is_ascii(text := text.str.strip_chars()):
+        return text
+    return text.str.normalize("NFC").str.replace_all(_NO_BREAK_SPACE, " ", literal=True)
 
 
 def picked(column: pl.Series, rows: Ints | Mask) -> pl.Series:
@@ -75,10 +79,12 @@ class Vocabulary:
         """
         coded = _coded(column)
         distinct = column.unique() if coded is None else coded[0]
-        text = id_column(distinct).rename("id")
-        by_value = pl.col("id").cast(pl.Int64, strict=False)
-        vocabulary = cls(text.unique().to_frame().sort(by_value, "id", nulls_last=True)["id"])
-        numbers = vocabulary.numbers(text)
+        ids = id_column(distinct).alias("id")
+        if coded is not None and column.dtype.is_integer():  # Their codes are in order.
+            numbers: Ints = np.arange(len(ids), dtype=np.int32)
+        else:
+            ids, numbers = _in_order(ids)
+        vocabulary = cls(ids)
         if coded is None:
             return vocabulary, _look_up(column, distinct, numbers)
         _, codes, is_used = coded
@@ -130,6 +136,18 @@ class RawIds(Vocabulary):
         return cls(distinct.cast(pl.String)), (np.cumsum(is_used, dtype=np.int32) - 1).take(codes)
 
 
+def _in_order(ids: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct ids, sorted, and where each of `ids` is among them."""
+    value = ids.cast(pl.Int64, strict=False)
+    keys = {"value": value, "id": ids} if value.count() else {"id": ids}
+    rows = frame_of(keys).with_row_index("row").sort(list(keys), nulls_last=True)
+    ids, is_new = rows["id"], np.ones(len(ids), np.bool_)
+    is_new[1:] = (ids.slice(1) != ids.head(-1)).to_numpy()
+    numbers = np.empty(len(ids), np.int32)
+    numbers[rows["row"].to_numpy()] = np.cumsum(is_new) - 1
+    return ids if is_new.all() else ids.filter(is_new), numbers
+
+
 def _coded(column: pl.Series) -> tuple[pl.Series, Ints, Mask] | None:
     """The distinct ids in order of their codes, each row's code, and which codes are in use.
 
@@ -139,9 +157,9 @@ def _coded(column: pl.Series) -> tuple[pl.Series, Ints, Mask] | None:
         column = column.cast(pl.Categorical(pl.Categories.random()))
     elif column.dtype not in _NUMPY_INTEGERS:
         return None
-    codes = column.to_physical().to_numpy()
+    codes = (column if column.dtype.is_integer() else column.to_physical()).to_numpy()
     most = int(codes.max(initial=0))
-    if column.dtype.is_integer() and (most > len(codes) or codes.min(initial=0) < 0):
+    if column.dtype.is_integer() and (most > len(codes) + _FREE_CODES or codes.min(initial=0) < 0):
         return None
     is_used = np.zeros(most + 1, np.bool_)
     is_used[codes] = True
@@ -150,6 +168,7 @@ def _coded(column: pl.Series) -> tuple[pl.Series, Ints, Mask] | None:
 
 
 def _look_up(column: pl.Series, keys: pl.Series, numbers: Ints) -> Ints:
-    table = pl.DataFrame({"key": keys, "number": numbers})
+    table = frame_of({"key": keys, "number": numbers})
     found = column.to_frame("key").join(table, on="key", how="left", maintain_order="left")
-    return found["number"].fill_null(ABSENT).to_numpy()
+    number = found["number"]
+    return (number.fill_null(ABSENT) if number.has_nulls() else number).to_numpy()

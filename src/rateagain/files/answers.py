@@ -29,6 +29,7 @@ ITEM, TOPIC = 1, 2
 """The values of `Answers.kind`. A row that names no kind has 0."""
 
 _LAST_TRIAL = 2**31 - 1
+_WORTH_A_THREAD = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,15 +91,9 @@ def answers_in(
         unknown = None  # On a sheet, a blank is a question that nobody has got to.
     table = with_plain_ratings(table, columns["rating"], unknown)
     table, value = _answered_rows(table, columns["rating"], unknown)
-    user_ids = ids_in(table, columns["user"], "user") if "user" in columns else None
-    user: Ints
-    with ThreadPoolExecutor(1) as beside:  # Polars codes a column on one core.
-        coded_items = beside.submit(ids.encode, ids_in(table, columns["item"], "item"))
-        if user_ids is None:
-            users, user = Vocabulary(pl.Series("id", [VISITOR])), np.zeros(len(table), np.int32)
-        else:
-            users, user = ids.encode(user_ids)
-    items, item = coded_items.result()
+    id_roles: list[Role] = ["user", "item"] if "user" in columns else ["item"]
+    *by_user, (items, item) = _encoded([ids_in(table, columns[r], r) for r in id_roles], ids)
+    users, user = by_user[0] if by_user else _visitor(len(table))
     time = times_in(table, columns["time"], date_format) if "time" in columns else None
     trial = _trials(table, columns["trial"]) if "trial" in columns else None
     at_random = marks_in(table, columns["at_random"]) if "at_random" in columns else None
@@ -113,6 +108,18 @@ def answers_in(
     return Answers(table.bare(), users, items, user, item, value, time, trial, at_random, kind)
 
 
+def _encoded(columns: list[pl.Series], ids: type[Vocabulary]) -> list[tuple[Vocabulary, Ints]]:
+    if len(columns[0]) < _WORTH_A_THREAD:
+        return [ids.encode(column) for column in columns]
+    with ThreadPoolExecutor(1) as beside:  # Polars codes a column on one core.
+        others = beside.map(ids.encode, columns[1:])
+        return [ids.encode(columns[0]), *others]
+
+
+def _visitor(rows: int) -> tuple[Vocabulary, Ints]:
+    return Vocabulary(pl.Series("id", [VISITOR])), np.zeros(rows, np.int32)
+
+
 def _answered_rows(table: Table, position: int, unknown: str | None) -> tuple[Table, Floats]:
     """The rows with a rating or the answer "unknown", and their values."""
     is_unknown = _is_unknown(table.column(position), unknown)
@@ -122,7 +129,7 @@ def _answered_rows(table: Table, position: int, unknown: str | None) -> tuple[Ta
         'Correct it, or if it means "I don\'t know", declare it with --unknown.',
     )
     value = np.full(len(table), np.nan)
-    value[~is_unknown] = values.to_numpy()
+    value[~is_unknown if len(values) < len(table) else slice(None)] = values.to_numpy()
     table.note_rows(
         is_unknown, f'took {{rows}} of {quoted(unknown)} as "unknown"', "answer", logging.INFO
     )

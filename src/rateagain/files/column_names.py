@@ -63,7 +63,7 @@ def plain_name(name: str) -> str:
 
 def usual_role(name: str) -> tuple[Role, int] | None:
     """The role that a name suggests, and its tier. "Rating (1-5)" counts as "rating"."""
-    return _KNOWN.get(plain_name(_REMARK.sub("", name)))
+    return _KNOWN.get(name) or _KNOWN.get(plain_name(_REMARK.sub("", name)))
 
 
 def role_of(name: str | None) -> Role | None:

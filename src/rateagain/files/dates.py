@@ -70,7 +70,8 @@ def times_in(table: Table, position: int, date_format: str | None) -> Floats:
         is_text = cells.dtype == pl.String or cells.dtype.is_integer()
         if is_text and seconds.null_count() > cells.null_count():
             seconds = seconds.fill_null(_from_text(table, position))
-    seconds = seconds.set((seconds.abs() >= _LATEST_EPOCH).fill_null(False), None)
+    if _reaches_too_far(seconds):
+        seconds = seconds.set((seconds.abs() >= _LATEST_EPOCH).fill_null(False), None)
     if seconds.has_nulls():
         problem = f"does not match {date_format!r}" if date_format else "is not a known time"
         table.refuse(seconds.is_null() & ~is_blank(cells), position, f"{{cell}} {problem}. {_CURE}")
@@ -84,6 +85,10 @@ def holds_times(column: pl.Series) -> bool:
     cells = column.drop_nulls().head(limits.HEAD_ROWS).cast(pl.String)
     is_time = (as_numbers(cells) >= _EARLIEST_EPOCH).fill_null(cells.str.contains(_DATE_LIKE))
     return bool(is_time.sum() * 2 > len(cells))
+
+
+def _reaches_too_far(seconds: pl.Series) -> bool:
+    return bool((seconds >= _LATEST_EPOCH).any() or (seconds <= -_LATEST_EPOCH).any())
 
 
 def _seconds(times: pl.Series) -> pl.Series:
@@ -121,7 +126,7 @@ def _from_uniform_iso(cells: pl.Series) -> pl.Series | None:
 def _from_numbers(table: Table, position: int) -> pl.Series:
     cells = table.column(position)
     numbers = as_numbers(cells)
-    values = numbers.drop_nulls().to_numpy()
+    values = (numbers.drop_nulls() if numbers.has_nulls() else numbers).to_numpy()
     if not len(values):
         return numbers
     if values.max() < _EARLIEST_EPOCH:
@@ -142,6 +147,8 @@ def _from_numbers(table: Table, position: int) -> pl.Series:
             "a spreadsheet has rounded {cell}. Format the column as whole numbers and save again.",
         )
     for _finer_unit in ("ms", "us", "ns"):
+        if not _reaches_too_far(numbers):
+            break
         numbers = (numbers / 1000).zip_with(numbers.abs().fill_null(0) >= _LATEST_EPOCH, numbers)
     return numbers
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from rateagain.data.arrays import Floats, Ints, Mask
+from rateagain.data.glances import is_ascii
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import Vocabulary
 from rateagain.errors import InputError
@@ -27,6 +28,7 @@ _MOST_FOR_A_HINT = 20 * 2**20
 """Bytes. A larger file may have been refused for its very size."""
 _FIRST_REPEATS = 2000
 _MANY_REPEATS, _NEARLY_ALL = 20, 0.98
+_LOOK = pl.col("id").str.to_lowercase().str.replace_all(r"[\s\p{Cf}]|\.0?$", "")
 
 
 class Strays(NamedTuple):
@@ -40,14 +42,17 @@ class Strays(NamedTuple):
 
 def note_lookalikes(origin: Origin, role: str, vocabulary: Vocabulary) -> None:
     """Ids that differ only in case, width, spacing or a final point stay apart."""
-    key = pl.col("id").str.normalize("NFKC").str.to_lowercase()
-    key = key.str.replace_all(r"[\s\p{Cf}]|\.0?$", "")
-    ids = vocabulary.ids.to_frame("id").with_columns(key=key)
-    alike = ids.filter(pl.col("key").is_duplicated()).sort("key", "id")["id"]
-    if len(alike):
+    ids = vocabulary.ids
+    if not ids.cast(pl.Int64, strict=False).has_nulls():
+        return
+    plain = ids if is_ascii(ids) else ids.str.normalize("NFKC")
+    key = plain.to_frame("id").select(_LOOK).to_series()
+    if key.n_unique() < len(key):
+        alike = pl.DataFrame({"key": key, "id": ids}).filter(key.is_duplicated()).sort("key", "id")
+        first, second = map(quoted, alike["id"][:2])
         origin.note(
             f"kept {counted(len(alike), f'{role} id')} apart that look alike, such as "
-            f"{quoted(alike[0])} and {quoted(alike[1])}. If they are one, spell them the same."
+            f"{first} and {second}. If they are one, spell them the same."
         )
 
 
@@ -58,7 +63,7 @@ def strays_among(levels: Floats, counts: Ints) -> Strays | None:
     is_filled = counts >= max(_FILLED_ROWS, _FILLED_SHARE * counts.sum())
     # A code such as -1 may be common enough to look filled, but is still apart.
     is_filled &= (levels >= 0) | (counts[levels < 0].sum() > _RARE_SHARE * counts.sum())
-    if is_filled.sum() < _LEAST_OTHER_LEVELS:
+    if is_filled.sum() < _LEAST_OTHER_LEVELS or (is_filled[0] and is_filled[-1]):
         return None
     usual, filled = Scale.infer(levels[is_filled]), counts[is_filled]
     if usual.step is None:

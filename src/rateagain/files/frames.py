@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from rateagain.data.glances import is_plainly_finite
 from rateagain.data.vocabulary import id_text
 from rateagain.errors import InputError
 from rateagain.files import limits
@@ -22,10 +23,10 @@ def table_of_object(source: Any) -> Table:
     name = "the data frame"
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
-    if _is_pandas(source):
-        return _table_of_pandas(source, name)
     if isinstance(source, pl.DataFrame):
         return table_of_frame(source, name)
+    if _is_pandas(source):
+        return _table_of_pandas(source, name)
     if is_frame(source):
         return table_of_frame(pl.DataFrame(source), name)
     if _is_row(source) and not hasattr(source, "read"):
@@ -79,11 +80,14 @@ def _table(name: str, columns: list[pl.Series], header: list[str] | None, unit: 
 
 
 def _plain(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.Object:
+    dtype = column.dtype
+    if dtype.is_numeric():
+        return (
+            column.fill_nan(None) if dtype.is_float() and not is_plainly_finite(column) else column
+        )
+    if dtype == pl.Object:
         return _text_column(column.to_list())
-    if column.dtype in (pl.Categorical, pl.Enum, pl.Null):
-        return column.cast(pl.String)
-    return column.fill_nan(None) if column.dtype.is_float() else column
+    return column.cast(pl.String) if dtype in (pl.Categorical, pl.Enum, pl.Null) else column
 
 
 def _table_of_pandas(frame: Any, name: str) -> Table:

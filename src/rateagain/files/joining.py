@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from rateagain.data.arrays import Floats, Mask
+from rateagain.data.arrays import Floats, Ints, Mask, sums_by
 from rateagain.data.blocks import constant, taken
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
@@ -86,10 +86,11 @@ def _inferred_scale(stack: Stack, stands: Mask, is_history: bool) -> Scale:
             value = stack.columns["value"][rows]
             yield origin, value if stands[rows].all() else np.where(stands[rows], value, np.nan)
 
-    tally = pl.concat(_tally(value) for _, value in standing())
-    if len(stack.filled) > 1:
-        tally = tally.group_by("level").sum().sort("level")
-    levels, counts = tally["level"].to_numpy(), tally["count"].to_numpy()
+    (levels, counts), *others = (_tally(value) for _, value in standing())
+    if others:
+        all_levels, all_counts = map(np.concatenate, zip((levels, counts), *others, strict=True))
+        levels, place = np.unique(all_levels, return_inverse=True)
+        counts = sums_by(place, all_counts).astype(np.int64)
     scale = _scale_of(stack.filled, levels)
     if not scale.is_inferred or is_history:  # A history is held to its model's scale.
         return scale
@@ -103,11 +104,16 @@ def _inferred_scale(stack: Stack, stands: Mask, is_history: bool) -> Scale:
     return scale
 
 
-def _tally(value: Floats) -> pl.DataFrame:
-    tally = pl.Series("level", value).drop_nans().value_counts().sort("level")
+def _tally(value: Floats) -> tuple[Floats, Ints]:
+    """The distinct ratings, in order, and how often each was given."""
+    tally = pl.Series("level", value).value_counts()
+    if len(tally) > _MOST_LEVELS:
+        tally = tally.drop_nans().sort("level")
     if len(tally) > _MOST_LEVELS:
         tally = pl.concat([tally.head(_MOST_LEVELS // 2), tally.tail(_MOST_LEVELS // 2)])
-    return tally.cast({"count": pl.Int64})
+    levels, counts = (column.to_numpy() for column in tally.get_columns())
+    order = levels.argsort()[: np.count_nonzero(~np.isnan(levels))]
+    return levels[order], counts[order].astype(np.int64)
 
 
 def _scale_of(spans: list[Span], levels: Floats) -> Scale:

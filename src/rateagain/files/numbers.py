@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from rateagain.data.glances import is_plainly_finite
 from rateagain.files.table import Table
 
 _BLANKS = [
@@ -38,8 +39,9 @@ def as_numbers(cells: pl.Series) -> pl.Series:
     if cells.dtype == pl.String and numbers.null_count() > cells.null_count():
         respelt = cells.str.normalize("NFKC").str.replace_many([",", "\u2212"], [".", "-"])
         numbers = respelt.cast(pl.Float64, strict=False)
-    is_finite = numbers.is_finite()
-    return numbers if is_finite.all() else numbers.set(~is_finite.fill_null(True), None)
+    if is_plainly_finite(numbers):
+        return numbers
+    return numbers.set(~numbers.is_finite().fill_null(True), None)
 
 
 def numbers_in(table: Table, position: int, cure: str) -> pl.Series:

@@ -50,6 +50,13 @@ def told(notes: Iterable[Note]) -> tuple[str, ...]:
     return tuple(map(str, merged.values()))
 
 
+def rows_where(mask: pl.Series | Mask) -> Ints:
+    """A null counts as false."""
+    if not mask.any():
+        return np.zeros(0, np.int64)
+    return mask.arg_true().to_numpy() if isinstance(mask, pl.Series) else np.flatnonzero(mask)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Origin:
     name: str
@@ -68,9 +75,10 @@ class Origin:
     def bare(self) -> "Origin":
         """A copy with no cells, and with notes of its own."""
         lines = self.lines
-        is_run = len(lines) and lines[-1] - lines[0] + 1 == len(lines)
-        if is_run and isinstance(lines, pl.Series) and (lines.diff() == 1).all():
-            lines = range(lines[0], lines[-1] + 1)
+        if isinstance(lines, pl.Series) and len(lines) and lines[-1] - lines[0] + 1 == len(lines):
+            numbers = lines.to_numpy()
+            if (numbers[1:] > numbers[:-1]).all():
+                lines = range(lines[0], lines[-1] + 1)
         return Origin(
             name=self.name, lines=lines, unit=self.unit, notes=[*self.notes], piece_of=self.piece_of
         )
@@ -90,8 +98,8 @@ class Origin:
         self, rows: pl.Series | Mask, message: str, noun: str = "row", level: int = logging.WARNING
     ) -> None:
         """Note something about `rows`, if any. `{rows}` in the message is their count."""
-        if len(found := pl.Series(rows).arg_true()):
-            place = f"{self.unit} {self.lines[found[0]]}"
+        if len(found := rows_where(rows)):
+            place = f"{self.unit} {self.lines[int(found[0])]}"
             if self.piece_of not in (None, self.name):
                 place = f"{os.path.relpath(self.name, self.piece_of)}, {place}"
             self._keep(Note(self.name, message, level, len(found), noun, place))

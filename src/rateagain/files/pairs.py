@@ -3,7 +3,7 @@
 import polars as pl
 
 from rateagain.data.ratings import Ratings
-from rateagain.data.vocabulary import id_column
+from rateagain.data.vocabulary import frame_of, id_column
 from rateagain.files.column_names import Choices, Column, Role, header_test, plain_name, usual_role
 from rateagain.files.columns import ids_in, named_columns, with_required
 from rateagain.files.rating_columns import with_unusual_header
@@ -33,7 +33,7 @@ def read_pairs(
         return pl.DataFrame(schema=dict.fromkeys(_PAIR, pl.String))
     table = with_unusual_header(table, rating_at=2)
     columns = with_required(table, named_columns(table, chosen), _PAIR, may_follow=1)
-    return pl.DataFrame({role: id_column(ids_in(table, columns[role], role)) for role in _PAIR})
+    return frame_of({role: id_column(ids_in(table, columns[role], role)) for role in _PAIR})
 
 
 def read_ids(source: TableSource) -> pl.Series:

@@ -8,7 +8,8 @@ from typing import Self, TypeAlias
 import polars as pl
 
 from rateagain.data.arrays import Ints, Mask
-from rateagain.files.origin import Origin
+from rateagain.data.glances import is_plainly_tidy
+from rateagain.files.origin import Origin, rows_where
 from rateagain.words import counted
 
 Row: TypeAlias = Sequence[str | None]
@@ -70,13 +71,18 @@ class Table(Origin):
 
     def trimmed(self) -> Self:
         """The table without padding around its text cells."""
-        text = pl.col(pl.String).str.strip_chars()
-        return replace(self, cells=self.cells.with_columns(pl.when(text != "").then(text)))
+        texts = (column for column in self.cells.get_columns() if column.dtype == pl.String)
+        if not (names := [text.name for text in texts if not is_plainly_tidy(text)]):
+            return self
+        cells = self.cells.with_columns(pl.col(names).str.strip_chars())
+        if names := [name for name in names if (cells[name] == "").any()]:
+            cells = cells.with_columns(pl.when(pl.col(names) != "").then(pl.col(names)))
+        return replace(self, cells=cells)
 
     def keep(self, rows: pl.Series | Mask) -> Self:
-        mask = pl.Series(rows)
-        if mask.all():
+        if rows.all():
             return self
+        mask = pl.Series(rows)
         return replace(self, cells=self.cells.filter(mask), lines=self.lines.filter(mask))
 
     def take(self, rows: Ints) -> Self:
@@ -87,17 +93,15 @@ class Table(Origin):
 
     def skip(self, rows: pl.Series | Mask, what: str) -> Self:
         """The table without `rows`, and a note that says so."""
-        mask = pl.Series(rows)
-        self.note_rows(mask, f"skipped {{rows}} {what}")
-        return self.keep(~mask)
+        self.note_rows(rows, f"skipped {{rows}} {what}")
+        return self.keep(~rows)
 
     def refuse(self, rows: pl.Series | Mask, column: int, message: str) -> None:
         """Raise for the first of `rows`, if any. `{cell}` in the message is its cell."""
-        found = pl.Series(rows).arg_true()
-        if len(found):
-            title = self.title(column)
+        if len(found := rows_where(rows)):
+            first, title = int(found[0]), self.title(column)
             if self.titles_in is not None and column == self.width - 1:
-                title = f"column {quoted(self.column(self.titles_in)[found[0]])}"
-            cell = f"{quoted(self.column(column)[found[0]])} in {title}"
+                title = f"column {quoted(self.column(self.titles_in)[first])}"
+            cell = f"{quoted(self.column(column)[first])} in {title}"
             more = f" {counted(len(found), 'row')} have this problem." if len(found) > 1 else ""
-            raise self.error(found[0], message.replace("{cell}", cell) + more)
+            raise self.error(first, message.replace("{cell}", cell) + more)

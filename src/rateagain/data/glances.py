@@ -1,0 +1,31 @@
+"""Quick looks at a column, to skip Polars queries that would change nothing.
+
+A query takes 30 to 100 microseconds to plan, however short its column.
+"""
+
+import math
+
+import polars as pl
+
+_FEW = 1000
+"""Up to here, Python has looked at every cell before Polars has planned its query."""
+
+
+def is_plainly_tidy(text: pl.Series) -> bool:
+    """Whether a few cells are ASCII, with no padding, and null where they are empty."""
+    if len(text) > _FEW:
+        return False
+    cells = text.to_list()
+    if text.has_nulls():
+        cells = [cell for cell in cells if cell is not None]
+    return all(cells) and "".join(cells).isascii() and list(map(str.strip, cells)) == cells
+
+
+def is_ascii(text: pl.Series) -> bool:
+    if len(text) > _FEW:
+        return text.str.len_bytes().equals(text.str.len_chars())
+    return "".join(filter(None, text.to_list())).isascii()
+
+
+def is_plainly_finite(numbers: pl.Series) -> bool:
+    return math.isfinite(numbers.sum())
