@@ -41,6 +41,14 @@ def test_unknowns_times_and_iris_come_back(empty):
     assert (rows[0]["user"], rows[0]["item"], rows[0]["rating"]) == (user, iri, None)
 
 
+def test_a_receipt_says_when_an_answer_does_not_stand(empty):
+    pair = {"user": "ana", "item": "a"}
+    new, old = pair | {"rating": 5, "time": 2000}, pair | {"rating": 1, "time": 1000, "id": "late"}
+    for body, stands in (new, True), (old, False), (old, False):
+        assert empty.api.post("/ratings", json=body).json()["results"][0]["stands"] is stands
+    assert standing(empty, "ana") == [("a", 5, 1)]
+
+
 def test_a_retry_counts_once_and_a_batch_is_all_or_nothing(empty):
     first = {"user": "ana", "item": "a", "rating": 4, "rerating": True, "id": "r1"}
     assert events(empty, first) + events(empty, first) == [("rating", 1, r) for r in (False, True)]

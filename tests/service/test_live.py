@@ -14,7 +14,9 @@ from rateagain.service.refitting import Refitting
 from rateagain.service.service import Service
 from rateagain.store.answers import Answer
 from rateagain.store.database import Store, head_of
+from rateagain.store.erasing import erase_user
 from rateagain.store.importing import import_into
+from rateagain.store.log import record
 from rateagain.store.saved_models import saved_model
 
 
@@ -140,6 +142,20 @@ def test_an_erasure_during_a_backup_holds_up_nobody_and_finishes_itself(tmp_path
             assert set(top(service, "forget-me")) == {"w2", "w3"}
         eventually(lambda: not is_in_the_files())
         assert service.erase_user("forget-me") == 0
+
+
+def test_copies_that_a_crash_left_in_the_file_go_at_the_next_start(tmp_path, eventually):
+    path = tmp_path / "site.db"
+    with Store.open(path, create=True) as store:
+        record(store, [[Answer("forget-me", f"w{n}", 3) for n in range(300)]])
+        with store.writing() as connection:  # Plants what splitting a page leaves now and then.
+            connection.exec_driver_sql("PRAGMA secure_delete = OFF")
+            connection.exec_driver_sql("DELETE FROM log WHERE position < 100")
+        erase_user(store, "forget-me")
+    assert b"forget-me" in path.read_bytes()
+    with Store.open(path) as store, Service(store):
+        eventually(lambda: store.setting("scrubbed"))
+    assert b"forget-me" not in path.read_bytes()
 
 
 def test_a_topic_with_no_items_is_not_offered(start):

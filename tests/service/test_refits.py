@@ -6,9 +6,9 @@ import pytest
 
 from rateagain.service.keeper import Keeper
 from rateagain.service.refitting import Refitting
-from rateagain.store import log
 from rateagain.store.answers import Answer
 from rateagain.store.database import Store
+from rateagain.store.erasing import erase_user
 from rateagain.store.refits import Refit
 from rateagain.store.saved_models import save_model, saved_model
 
@@ -87,7 +87,7 @@ def test_an_erasure_that_a_crash_cut_short_is_finished_at_the_start(filled, star
     start()
     start.stop_all()
     with Store.open(db) as store:
-        log.erase_user(store, "person-2")
+        erase_user(store, "person-2")
     assert b'"person-2"' not in saved_model(start().store).content
 
 

@@ -188,7 +188,7 @@ def test_a_file_that_was_moved_away_takes_no_write(tmp_path):
         with pytest.raises(UnavailableError, match="moved"):
             rate(store)
         there.rename(here)
-        assert rate(store) == [[("rating", 1, False)]]
+        assert rate(store) == [[("rating", 1, False, True)]]
 
 
 def test_a_server_may_go_away_freeze_and_come_back(own_postgres):

@@ -14,9 +14,10 @@ from rateagain.store.answers import Answer
 from rateagain.store.catalogs import withdraw_items
 from rateagain.store.database import Store
 from rateagain.store.dumps import content_of, content_tables
+from rateagain.store.erasing import erase_user
 from rateagain.store.exporting import exported_frames
 from rateagain.store.importing import import_into
-from rateagain.store.log import erase_user, record
+from rateagain.store.log import record
 
 IDS = [
     "007",
@@ -60,14 +61,19 @@ def content(store):
     return rows, store.head().log, store.head().scale
 
 
-@pytest.mark.parametrize("suffix", ["csv", "parquet", "json"])
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "json", "xlsx"])
 def test_an_export_imports_to_the_same_ratings(filled, db, tmp_path, suffix):
     file = str(tmp_path / f"all.{suffix}")
     run(["export", "--db", filled.location, "-o", file])
     run(["import", "--db", db, file])
     with Store.open(db) as copy:
-        assert pl.concat(exported_frames(copy)).equals(pl.concat(exported_frames(filled)))
-    assert "Added 0 ratings" in run(["import", "--db", filled.location, file]).stderr
+        found, given = (pl.concat(exported_frames(each)) for each in (copy, filled))
+        assert copy.head().scale == filled.head().scale
+    if suffix == "xlsx":
+        given = given.with_columns(pl.col("time").dt.truncate("1ms"))
+    assert found.equals(given)
+    said = run(["import", "--db", filled.location, file]).stderr
+    assert f"Added 0 ratings.\nSkipped {len(given)} rows already in the store.\nThe scale" in said
 
 
 def test_csv_holds_the_standing_ratings_and_no_formula(filled):
@@ -75,6 +81,17 @@ def test_csv_holds_the_standing_ratings_and_no_formula(filled):
     assert frame.columns == ["user", "item", "rating", "trial", "time", "kind", "at_random"]
     assert len(frame) == 2 + len(IDS)
     assert not frame["user"].str.contains("^[=@+]").any()
+
+
+def test_a_scale_file_does_not_outlive_its_export_or_overrule_a_store(filled, store, db, tmp_path):
+    file = tmp_path / "all.csv"
+    assert "--scale 0:10:0.5" in run(["export", "--db", filled.location]).stderr
+    run(["export", "--db", filled.location, "-o", str(file)])
+    run(["import", "--db", db, "--scale", "0:20"])
+    assert "The scale is 0:20." in run(["import", "--db", db, str(file)]).stderr
+    with Store.open(tmp_path / "usual.db", create=True) as usual:
+        run(["export", "--db", usual.location, "-o", str(file)])
+    assert list(tmp_path.glob("all.*")) == [file]
 
 
 def test_an_empty_store_exports_a_header(db, store):
@@ -91,7 +108,7 @@ def test_a_whole_store_moves_to_either_database(filled, db, tmp_path):
     assert "Added 20 events" in run(["import", "--db", db, str(file)]).stderr
     with Store.open(db) as copy:
         assert content(copy) == content(filled)
-        assert record(copy, [[Answer("NA", "NA", 3, id="NA")]]) == [[("rating", 1, True)]]
+        assert record(copy, [[Answer("NA", "NA", 3, id="NA")]]) == [[("rating", 1, True, True)]]
         record(copy, [[Answer("NA", "NA", 5)]])
         before = content(copy)
         assert "Added nothing" in run(["import", "--db", db, str(file)]).stderr

@@ -1,4 +1,5 @@
 import random
+import time
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,12 @@ import rateagain as ra
 from rateagain.errors import InputError
 from rateagain.store import importing
 from rateagain.store.answers import Answer
-from rateagain.store.catalogs import stored_catalog
+from rateagain.store.catalogs import stored_catalog, withdraw_items
 from rateagain.store.database import Store
+from rateagain.store.erasing import erase_user
 from rateagain.store.importing import import_into
 from rateagain.store.log import events, record, snapshot
+from rateagain.store.merging import Merger
 from rateagain.store.schema import reflected
 
 DAY, START = 86_400, 1_600_000_000
@@ -65,7 +68,7 @@ def test_an_old_file_adds_nothing_and_undoes_nothing(store, extra):
     assert events(store)["time"].count() == 6 * ("time" in extra)
     record(store, [[Answer("u", "a", 5), Answer("u", "b", removal=True)]])
     head = store.head()
-    assert add(store, rows, *extra) == ({}, 6, 0)
+    assert add(store, rows, *extra) == ({}, 6, 0, 0)
     assert (store.head(), stands(store)) == (head, [("a", 1, 5), ("c", 1, 3), ("c", 2, 3)])
 
 
@@ -74,8 +77,64 @@ def test_an_old_file_that_was_never_imported_yields_too(store, extra):
     answers = [Answer("u", item, rating) for item in "ab" for rating in (4, 5)]
     record(store, [[*answers, Answer("u", "b", removal=True)]])
     rows = [("u", item, 1, START)[: 3 + len(extra)] for item in "ab"]
-    assert add(store, rows, *extra) == ({}, 0, 2)
+    assert add(store, rows, *extra) == ({}, 0, 2, 0)
     assert stands(store) == [("a", 1, 5)]
+
+
+def test_an_old_file_brings_back_no_erased_user(store, db, import_text, tmp_path):
+    old = f"user,item,rating,time\nzoë,a,3,{START}\nzoë,b,3,\nzoë,c,3,4000000000\nann,a,4,\n"
+    import_text(old)
+    erase_user(store, "zoë")
+    assert "Skipped 3 rows of users who were erased" in import_text(old)
+    assert events(store)["user"].to_list() == ["ann"]
+    dump = run(["export", "--db", db, "--all"]).stdout
+    assert "zoë" not in dump
+    (tmp_path / "whole.jsonl").write_text(dump)
+    run(["import", "--db", str(tmp_path / "copy.db"), str(tmp_path / "whole.jsonl")])
+    with Store.open(tmp_path / "copy.db") as copy:
+        assert add(copy, [("zoë", "a", 3)]).erased == 1
+    assert "Added 3 ratings" in import_text(old, "--with-erased")
+
+
+def test_an_erased_user_may_rate_anew(store):
+    add(store, [("u", "a", 3)])
+    erase_user(store, "u")
+    rows = [("u", "a", 3, time.time() - 60), ("u", "b", 4, time.time() + 60)]
+    assert add(store, rows, "time") == ({"rating": 1}, 0, 0, 1)
+    assert stands(store) == [("b", 1, 4)]
+
+
+@pytest.mark.parametrize("others", ["", "b,B,Tulips|Roses\n"])
+def test_an_old_catalogue_brings_back_nothing_withdrawn(store, db, tmp_path, others):
+    (tmp_path / "works.csv").write_text(f"id,title,theme\na,A,Tulips\n{others}")
+    command = ["import", "--db", db, "--catalog", str(tmp_path / "works.csv")]
+    run(command)
+    whole = stored_catalog(store).catalog
+    withdraw_items(store, ["a", "theme:Tulips"])
+    before = stored_catalog(store)
+    assert "Skipped 2 that had been withdrawn" in run(command).stderr
+    assert stored_catalog(store).version == before.version
+    assert "2 had been withdrawn" in run([*command, "--with-withdrawn"]).stderr
+    assert stored_catalog(store).catalog.equals(whole)
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "expected"),
+    [
+        (lambda store: record(store, [[Answer("u", "c", 1)]]), [("a", 4), ("b", 4), ("c", 1)]),
+        (lambda store: record(store, [[Answer("u", "a", 1)]]), [("a", 1), ("b", 4)]),
+        (lambda store: erase_user(store, "u"), []),
+    ],
+    ids=["another pair", "the same pair", "an erasure"],
+)
+def test_a_server_may_write_while_an_import_works_out_its_changes(store, meanwhile, expected):
+    add(store, [("u", "a", 3)])
+    with store.reading() as connection:
+        merger = Merger(connection, read([("u", "a", 4), ("u", "b", 4)]), skips_erased=True)
+    meanwhile(store)
+    with store.writing() as connection:
+        merger.write(connection)
+    assert stands(store) == [(item, 1, rating) for item, rating in expected]
 
 
 def test_a_later_rating_is_a_correction_or_a_rerating(store):
@@ -87,7 +146,7 @@ def test_a_later_rating_is_a_correction_or_a_rerating(store):
 
 def test_a_changed_rating_without_a_time_is_a_correction(store):
     add(store, [("u", str(item), 3) for item in range(20)])
-    assert add(store, [("u", "0", 3), ("u", "1", 4)]) == ({"correction": 1}, 1, 0)
+    assert add(store, [("u", "0", 3), ("u", "1", 4)]) == ({"correction": 1}, 1, 0, 0)
     assert stands(store)[:2] == [("0", 1, 3), ("1", 1, 4)]
 
 
@@ -117,7 +176,7 @@ def test_a_large_file_keeps_its_order_and_the_indexes(store):
     frame = pl.select(user=pl.int_range(60_001) % 977, item=pl.int_range(60_001), rating=4)
     import_into(store, ratings := ra.read_ratings(frame))
     assert snapshot(store).ratings.to_frame().equals(ratings.to_frame())
-    assert add(store, [(5, 5, 4), (5, 6, 4)]) == ({"rating": 1}, 1, 0)
+    assert add(store, [(5, 5, 4), (5, 6, 4)]) == ({"rating": 1}, 1, 0, 0)
     with store.reading() as connection:
         indexes = {index.name for index in reflected(connection).tables["log"].indexes}
     assert indexes == {"log_by_pair", "log_by_id"}
@@ -146,7 +205,7 @@ def test_the_scale_is_kept_and_widened_but_not_narrowed(db, import_text):
     assert "It was 1:7:1" in import_text("u,c,2\nu,d,2.5\n", "--scale", "0.5:7:0.5")
     assert "holds the rating 2.5" in run(["import", "--db", db, "--scale", "1:7:1"], 2).stderr
     with Store.open(db) as store:
-        assert record(store, [[Answer("u", "e", 0.5)]]) == [[("rating", 1, False)]]
+        assert record(store, [[Answer("u", "e", 0.5)]]) == [[("rating", 1, False, True)]]
 
 
 def test_a_failed_import_leaves_nothing(db, tmp_path, import_text, monkeypatch):

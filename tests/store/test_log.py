@@ -9,7 +9,8 @@ from rateagain.errors import ConflictError, FieldError
 from rateagain.store import sqlite
 from rateagain.store.answers import MOST_ID_LENGTH, Answer, Recorded
 from rateagain.store.database import Store
-from rateagain.store.log import changes, erase_user, events, record, snapshot, standing, users_until
+from rateagain.store.erasing import erase_user
+from rateagain.store.log import changes, events, record, snapshot, standing, users_until
 
 
 def give(store, *answers):
@@ -22,7 +23,7 @@ def trials_of(store, user="u"):
 
 
 class Reference:
-    """For answers that arrive in order: each pair is a list, with None for "unknown"."""
+    """For answers that arrive in order: each pair is a list of those that stand."""
 
     def __init__(self):
         self.pairs, self.ids, self.rows = {}, {}, 0
@@ -30,7 +31,7 @@ class Reference:
     def record(self, group):
         if any(each.rating == 9 for each in group):
             return FieldError
-        contents = {key: content for key, (content, _) in self.ids.items()}
+        contents = {key: content for key, (content, *_) in self.ids.items()}
         for each in group:
             content = each.item, each.rating, each.rerating
             if each.id and contents.setdefault((each.user, each.id), content) != content:
@@ -39,30 +40,32 @@ class Reference:
 
     def _take(self, answer):
         if (key := (answer.user, answer.id)) in self.ids:
-            return self.ids[key][1]._replace(is_retry=True)
+            _, result, first = self.ids[key]
+            stands = any(each is first for each in self.pairs[answer.user, answer.item])
+            return result._replace(is_retry=True, stands=stands)
         trials = self.pairs.setdefault((answer.user, answer.item), [])
-        is_rated = any(rating is not None for rating in trials)
+        is_rated = any(each.rating is not None for each in trials)
         if answer.removal:
             result = Recorded("removal", 1, False) if trials else Recorded(None, 0, False)
             trials.clear()
         elif answer.rating is None or (answer.rerating and is_rated):
-            if trials[-1:] == [None]:
+            if trials and trials[-1].rating is None:
                 trials.pop()
-            trials.append(answer.rating)
+            trials.append(answer)
             result = Recorded("rerating" if answer.rating else "unknown", len(trials), False)
         else:
-            trials[:] = [answer.rating]
+            trials[:] = [answer]
             result = Recorded("correction" if is_rated else "rating", 1, False)
         if answer.id:
-            self.ids[key] = (answer.item, answer.rating, answer.rerating), result
+            self.ids[key] = (answer.item, answer.rating, answer.rerating), result, answer
         self.rows += result.event is not None
         return result
 
     def standing(self):
         return {
-            (*pair, trial): rating
+            (*pair, trial): answer.rating
             for pair, trials in self.pairs.items()
-            for trial, rating in enumerate(trials, 1)
+            for trial, answer in enumerate(trials, 1)
         }
 
 
@@ -98,13 +101,14 @@ def test_the_log_agrees_with_a_slow_reference(store):
 
 def test_a_retry_with_another_flag_conflicts(store):
     give(store, Answer("u", "i", 3), Answer("u", "i", 4, id="k"))
-    assert give(store, Answer("u", "i", 4, id="k")) == [("correction", 1, True)]
+    assert give(store, Answer("u", "i", 4, id="k")) == [("correction", 1, True, True)]
     assert give(store, Answer("u", "i", 4, rerating=True, id="k")).place == (0, "id")
 
 
 def test_a_delayed_answer_undoes_no_newer_one(store):
     give(store, Answer("u", "i", 5, time=2000), Answer("u", "j", 5, time=2000))
-    give(store, Answer("u", "i", 1, time=1000), Answer("u", "i", removal=True, time=1500))
+    late = give(store, Answer("u", "i", 1, time=1000), Answer("u", "i", removal=True, time=1500))
+    assert [each.stands for each in late] == [False, False]
     give(store, Answer("u", "j", removal=True, time=3000), Answer("u", "j", 2, time=2500))
     assert trials_of(store) == [("i", 1, 5)]
     assert len(events(store)) == 6
@@ -147,7 +151,7 @@ def test_a_wrong_clock_does_not_freeze_a_pair(store):
 def test_a_bad_answer_spoils_its_own_group_only(tmp_path, answer, field):
     with Store.open(tmp_path / "site.db", create=True) as store:
         bad, good = record(store, [[Answer("u", "j", 1), answer], [Answer("u", "k", 2)]])
-        assert (bad.place, good) == ((1, field), [("rating", 1, False)])
+        assert (bad.place, good) == ((1, field), [("rating", 1, False, True)])
         assert trials_of(store) == [("k", 1, 2)]
 
 
@@ -169,7 +173,7 @@ def test_ids_are_spelt_as_the_library_does_and_may_be_anything_else(store):
 def test_a_batch_may_hold_ten_thousand_answers(store):
     for event in "rating", "correction":
         batch = [Answer(str(n % 100), str(n // 100), 3, id=f"{event}{n}") for n in range(10_000)]
-        assert set(give(store, *batch)) == {(event, 1, False)}
+        assert set(give(store, *batch)) == {(event, 1, False, True)}
     assert len(snapshot(store).ratings) == 10_000
 
 
@@ -207,11 +211,12 @@ def test_an_erasure_reaches_every_table_and_frees_no_position(store):
         assert users_until(connection, 3) == {"a"}
 
 
+@pytest.mark.parametrize("user", ["visitor:forget-me", "zoë"])
 @pytest.mark.parametrize("is_large", [False, True])
-def test_an_erasure_leaves_no_trace_in_the_files(tmp_path, monkeypatch, is_large):
+def test_an_erasure_leaves_no_trace_in_the_files(tmp_path, monkeypatch, is_large, user):
     if is_large:
         monkeypatch.setattr(sqlite, "_QUICKLY_REBUILT_BYTES", 0)
-    path, user = tmp_path / "site.db", "visitor:forget-me"
+    path = tmp_path / "site.db"
     with Store.open(path, create=True) as store:
         give(store, *(Answer(each, str(n), 3) for n in range(300) for each in (user, "other")))
         with store.writing() as connection:  # Plants what splitting a page leaves now and then.
@@ -219,7 +224,7 @@ def test_an_erasure_leaves_no_trace_in_the_files(tmp_path, monkeypatch, is_large
             connection.execute(text("DELETE FROM log WHERE position < 100"))
             connection.execute(text("PRAGMA secure_delete = ON"))
         assert erase_user(store, user) == 250
-        assert store.scrub(user)
+        assert store.scrub([user])
         files = [Path(f"{path}{suffix}") for suffix in ("", "-wal")]
         assert not any(user.encode() in file.read_bytes() for file in files)
         assert all(file.stat().st_mode & 0o077 == 0 for file in files)

@@ -33,4 +33,4 @@ def test_it_opens_whole_and_takes_more(db):
         assert catalog.links["topic"].to_list() == ["flowers", "nature", "nature"]
         assert (withdrawn, store.setting("images")) == ({"3"}, "/srv/art")
         more = [Answer("ann", "1", 3, id="first"), Answer("ann", "1", 0.5, rerating=True)]
-        assert record(store, [more]) == [[("rating", 1, True), ("rerating", 3, False)]]
+        assert record(store, [more]) == [[("rating", 1, True, True), ("rerating", 3, False, True)]]

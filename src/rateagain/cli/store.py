@@ -10,6 +10,7 @@ import typer
 
 from rateagain.cli.options import Reading
 from rateagain.cli.output import Output, refuse_overwriting
+from rateagain.cli.scale_file import pass_scale_on, scale_beside
 from rateagain.cli.stored import Database
 from rateagain.errors import InputError
 from rateagain.progress import log
@@ -17,7 +18,6 @@ from rateagain.words import counted, first_of
 
 if TYPE_CHECKING:
     from rateagain.data.catalog import Catalog
-    from rateagain.data.ratings import Ratings
 
 _MOST_NAMED = 20
 _TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
@@ -73,6 +73,12 @@ def import_(
             metavar="RATINGS", help="Ratings files, or one file that `export --all` wrote."
         ),
     ] = None,
+    with_withdrawn: Annotated[
+        bool, typer.Option("--with-withdrawn", help="Bring back items that were withdrawn.")
+    ] = False,
+    with_erased: Annotated[
+        bool, typer.Option("--with-erased", help="Bring back the ratings of erased users.")
+    ] = False,
 ) -> None:
     """Add ratings and a catalogue to a database, making it if need be. --scale widens its scale."""
     from rateagain.data.scale import Scale
@@ -82,16 +88,37 @@ def import_(
 
     for path in filter(is_dump, ratings or ()):
         has_more = collecting.catalogs or collecting.images or collecting.museum
-        if has_more or len(ratings or ()) > 1 or reading != Reading():
+        if (
+            has_more
+            or with_withdrawn
+            or with_erased
+            or len(ratings or ()) > 1
+            or reading != Reading()
+        ):
             raise InputError(f"{path} is a whole store. Import it alone, with no other option.")
         _restore(db, path)
         return
-    scale = None if reading.scale is None else Scale.of(reading.scale)
-    found = _read_for(db, ratings, reading, bool(collecting.catalogs or collecting.museum))
+    fixed = _fixed_scale(db)
+    declared = reading.scale
+    if declared is None and fixed is None:
+        declared = scale_beside(ratings or ())
+    scale, found = None if declared is None else Scale.of(declared), None
+    if ratings:
+        # On the store's scale if it has one, so that a rating off it is refused with its line.
+        reading = replace(reading, scale=declared or fixed)
+        found = reading.read(ratings, bool(collecting.catalogs or collecting.museum)) or None
     catalog = collecting.read()
     images = None if collecting.images is None else Path(collecting.images)
     with opened_or_made(db) as store:
-        imported = import_into(store, found, catalog, scale=scale, images=images)
+        imported = import_into(
+            store,
+            found,
+            catalog,
+            scale=scale,
+            images=images,
+            with_withdrawn=with_withdrawn,
+            with_erased=with_erased,
+        )
     for line in imported.lines():
         log.info("%s", line)
     # They will be public, and a museum's sheet may say where each work is stored.
@@ -103,17 +130,14 @@ def import_(
         )
 
 
-def _read_for(
-    db: str, paths: list[str] | None, reading: Reading, may_be_empty: bool
-) -> "Ratings | None":
-    """On the store's scale if it has one, so that a rating off it is refused with its line."""
+def _fixed_scale(db: str) -> str | None:
     from rateagain.store.database import NoDatabaseError, Store
     from rateagain.store.scales import fixed_scale
 
     with suppress(NoDatabaseError), Store.open(db) as store, store.reading() as connection:
-        if reading.scale is None and (fixed := fixed_scale(connection)) is not None:
-            reading = replace(reading, scale=str(fixed))
-    return (reading.read(paths, may_be_empty) or None) if paths else None
+        if (fixed := fixed_scale(connection)) is not None:
+            return str(fixed)
+    return None
 
 
 def _restore(db: str, path: str) -> None:
@@ -161,6 +185,7 @@ def export(
         else:
             with closing(exported_frames(store)) as frames:
                 output.write(frames)
+            pass_scale_on(str(store.head().scale), output.output)
     if output.output is not None:
         log.info("Wrote %s.", output.output)
 

@@ -41,6 +41,8 @@ class Recorded(NamedTuple):
     """None if there was nothing to remove."""
     trial: int
     is_retry: bool
+    stands: bool = True
+    """False if it is only logged, because a newer answer has taken its place."""
 
 
 def id_problem(text: str) -> str | None:

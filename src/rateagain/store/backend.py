@@ -1,7 +1,7 @@
 """What SQLite and PostgreSQL do differently."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar
 
@@ -53,7 +53,7 @@ class Backend(ABC):
     def try_lock(self, name: str) -> AbstractContextManager[bool]: ...
 
     @abstractmethod
-    def scrub(self, trace: str | None) -> bool:
+    def scrub(self, traces: Collection[str | None]) -> bool:
         """Remove what the files still hold of deleted rows. False if they are in use."""
 
     @staticmethod

@@ -38,11 +38,16 @@ def storable(catalog: Catalog) -> Catalog:
             f"Skipped {counted(len(too_long), 'topic')} with an id of over {MOST_ID_LENGTH} "
             f"characters, such as {quoted(too_long[0])}."
         )
-        concepts = concepts.filter(~pl.col("id").is_in(too_long.implode()))
-        links = links.filter(~pl.any_horizontal(pl.col("item", "topic").is_in(too_long.implode())))
-    require_storable(concepts["id"], "catalogue's id")
-    cleaned = Catalog(concepts, links)
-    return catalog if cleaned.equals(catalog) else _settled(concepts, links)
+    cleaned = without(Catalog(concepts, links), too_long)
+    require_storable(cleaned.concepts["id"], "catalogue's id")
+    return catalog if cleaned.equals(catalog) else _settled(cleaned.concepts, cleaned.links)
+
+
+def without(catalog: Catalog, ids: pl.Series) -> Catalog:
+    return Catalog(
+        catalog.concepts.filter(~pl.col("id").is_in(ids.implode())),
+        catalog.links.filter(~pl.any_horizontal(pl.col("item", "topic").is_in(ids.implode()))),
+    )
 
 
 def updated(stored: Catalog | None, given: Catalog, is_partial: bool = False) -> Catalog:

@@ -10,7 +10,7 @@ from sqlalchemy import Column, Connection, Table, delete, exists, select, union_
 from rateagain.data.catalog import LINK_COLUMNS, Catalog
 from rateagain.store import tables
 from rateagain.store.answers import storable_ids
-from rateagain.store.catalog_updates import storable, updated
+from rateagain.store.catalog_updates import storable, updated, without
 from rateagain.store.database import Store, bump, head_of
 from rateagain.store.statements import among, insert_frame, read_frame
 
@@ -110,6 +110,12 @@ def withdraw_items(store: Store, ids: Iterable[str]) -> int:
             insert_frame(connection, _withdrawn, gone.to_frame())
             bump(connection, "catalog")
     return len(known)
+
+
+def without_withdrawn(connection: Connection, catalog: Catalog) -> tuple[Catalog, int]:
+    """The rest of the catalogue, and how many concepts that lacks."""
+    rest = without(catalog, read_frame(connection, select(_withdrawn))["id"])
+    return rest, len(catalog.concepts) - len(rest.concepts)
 
 
 def _delete(connection: Connection, table: Table, column: str, ids: pl.Series) -> None:

@@ -4,7 +4,7 @@ import json
 import re
 import secrets
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple, Self, TypeVar
@@ -185,14 +185,14 @@ class Store:
                     put_setting(connection, _SECRET, secrets.token_urlsafe(32))
         return str(self.setting(_SECRET))
 
-    def scrub(self, user: str | None = None) -> bool:
+    def scrub(self, users: Collection[str | None]) -> bool:
         """After an erasure: leave no copy of deleted rows in SQLite's files, unless it is busy.
 
-        The file is rebuilt if it may still spell the id of `user`, so name them only once the
-        saved model no longer does. Gives whether it was done.
+        The file is rebuilt if it may still spell one of `users`, so name them only once the
+        saved model no longer does. None is anyone. Gives whether it was done.
         """
         with self._available():
-            return self._backend.scrub(user)
+            return self._backend.scrub(users)
 
     @contextmanager
     def _transaction(self, beginning: str) -> Iterator[Connection]:

@@ -27,11 +27,12 @@ from rateagain.files.sources import name_of
 from rateagain.store import schema, tables
 from rateagain.store.backend import ROWS_A_BATCH, backend_of
 from rateagain.store.database import Store, head_of
+from rateagain.store.erasing import SALT
 from rateagain.store.importing import IMAGES
 from rateagain.store.scales import IS_DECLARED
 from rateagain.store.statements import schema_of
 
-SETTINGS = [IMAGES, IS_DECLARED]
+SETTINGS = [IMAGES, IS_DECLARED, SALT]
 """The others are the secret, or belong to the model."""
 
 _MARK = b'{"rateagain": "whole store"'

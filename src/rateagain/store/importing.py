@@ -14,9 +14,9 @@ from rateagain.files.ratings import read_ratings
 from rateagain.store.answers import TIMES
 from rateagain.store.backend import backend_of
 from rateagain.store.catalog_updates import require_storable, storable, updated
-from rateagain.store.catalogs import CatalogChange, catalog_of, write_catalog
+from rateagain.store.catalogs import CatalogChange, catalog_of, without_withdrawn, write_catalog
 from rateagain.store.database import Store, head_of, put_setting
-from rateagain.store.merging import Merged, merge_ratings
+from rateagain.store.merging import Merged, Merger
 from rateagain.store.scales import declare_scale, first_scale, fixed_scale, put_scale
 from rateagain.words import counted
 
@@ -35,6 +35,8 @@ _NOUNS = {
 class Imported:
     ratings: Merged | None
     catalog: CatalogChange | None
+    withdrawn: int
+    """How many of the catalogue's items and topics were skipped."""
     scale: Scale
     earlier_scale: Scale | None
 
@@ -50,11 +52,21 @@ class Imported:
                     f"Skipped {counted(ratings.outdated, 'row')} overruled by a stored answer that "
                     "is newer, or has a time where the row has none."
                 )
+            if ratings.erased:
+                lines.append(
+                    f"Skipped {counted(ratings.erased, 'row')} of users who were erased. "
+                    "--with-erased would bring them back."
+                )
         if (catalog := self.catalog) is not None:
             restored = f" {catalog.restored:,} had been withdrawn." * (catalog.restored > 0)
             lines.append(
                 f"Added {catalog.added:,} items and topics to the catalogue, and changed "
                 f"{catalog.changed:,}.{restored}"
+            )
+        if self.withdrawn:
+            lines.append(
+                f"Skipped {self.withdrawn:,} that had been withdrawn. "
+                "`rateagain import --with-withdrawn` would bring them back."
             )
         was = "" if self.earlier_scale in (None, self.scale) else f" It was {self.earlier_scale}."
         return [*lines, f"The scale is {self.scale}.{was}"]
@@ -67,10 +79,15 @@ def import_into(
     *,
     scale: Scale | None = None,
     images: Path | None = None,
+    with_withdrawn: bool = False,
+    with_erased: bool = False,
 ) -> Imported:
     """One transaction. `scale` declares or widens; `images` is a folder of the works' pictures."""
+    merger = None
     if ratings is not None:
         _require_storable(ratings)
+        with store.reading() as connection, backend_of(connection).in_bulk(connection):
+            merger = Merger(connection, ratings, skips_erased=not with_erased)
     given = None if catalog is None else storable(catalog)
     with store.writing() as connection, backend_of(connection).in_bulk(connection):
         earlier = fixed_scale(connection)
@@ -79,11 +96,15 @@ def import_into(
         elif earlier is None and ratings is not None:
             put_scale(connection, first_scale(ratings))
         scale = head_of(connection).scale
-        change = _put_catalog(connection, given, images) if given or images else None
-        merged = None
         if ratings is not None:
-            merged = merge_ratings(connection, read_ratings(ratings, scale=scale))
-    return Imported(merged, change, scale, earlier)
+            read_ratings(ratings, scale=scale)  # Refuses a rating that is off the scale.
+        change, withdrawn = None, 0
+        if given is not None and not with_withdrawn:
+            given, withdrawn = without_withdrawn(connection, given)
+        if given or images:
+            change = _put_catalog(connection, given, images)
+        merged = None if merger is None else merger.write(connection)
+    return Imported(merged, change, withdrawn, scale, earlier)
 
 
 def _put_catalog(

@@ -1,20 +1,20 @@
-"""Reading the log of answers, and erasing a user from it."""
+"""Reading the log of answers."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
-from sqlalchemy import Connection, bindparam, delete, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from rateagain.data.catalog import Catalog
 from rateagain.data.ratings import UNMARKED, Ratings
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import Vocabulary
-from rateagain.store import schema, tables
+from rateagain.store import tables
 from rateagain.store.answers import storable_ids
 from rateagain.store.backend import ROWS_A_BATCH
 from rateagain.store.catalogs import TOPIC_IDS, catalog_of
-from rateagain.store.database import Head, Store, bump, head_of
+from rateagain.store.database import Head, Store, head_of
 from rateagain.store.recording import record
 from rateagain.store.statements import Prepared, among, read_frame
 
@@ -23,7 +23,6 @@ __all__ = [
     "Snapshot",
     "Standing",
     "changes",
-    "erase_user",
     "events",
     "record",
     "revised",
@@ -135,23 +134,6 @@ def events(
         if user is not None:
             query = query.where(among(connection, _log.user, storable_ids([user])))
         return read_frame(connection, query.order_by(_log.position))
-
-
-def erase_user(store: Store, user: str) -> int:
-    """Delete their rows in every table with a column `user`. Gives the number in the log.
-
-    The files hold copies until `Store.scrub`.
-    """
-    erased = {}
-    for own in storable_ids([user]):
-        with store.writing() as connection:
-            for table in reversed(schema.reflected(connection).sorted_tables):
-                if "user" in table.c:
-                    deleted = connection.execute(delete(table).where(table.c.user == own))
-                    erased[table.name] = deleted.rowcount
-            if any(erased.values()):
-                bump(connection, "erasures")
-    return erased.get(tables.log.name, 0)
 
 
 def users_until(connection: Connection, position: int) -> set[str]:

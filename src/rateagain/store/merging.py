@@ -1,6 +1,7 @@
 """Adding a file's ratings to the log, as if the file and the log had been read together."""
 
 from collections import Counter, defaultdict
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from rateagain.data.vocabulary import ABSENT
 from rateagain.store import tables
 from rateagain.store.backend import ROWS_A_BATCH, backend_of
 from rateagain.store.database import bump, head_of
+from rateagain.store.erasing import erased_rows
 from rateagain.store.overlap import following_on, without_copies
 from rateagain.store.pairs import Draft, Entry, Pair, advance
 from rateagain.store.statements import insert_frame, read_frame
@@ -30,26 +32,59 @@ class Merged(NamedTuple):
     copies: int
     outdated: int
     """Rows that a newer stored answer overrules."""
+    erased: int = 0
+    """Rows of users who were erased."""
 
 
-def merge_ratings(connection: Connection, ratings: Ratings) -> Merged:
-    rows = _as_rows(ratings)
-    stored = _stored_beside(connection, ratings, rows)
-    is_known = pl.col("pair").is_in(stored["pair"].implode())
-    new = without_copies(rows.filter(is_known), stored)
-    copies = rows.select(is_known.sum()).item() - len(new)
-    stored = stored.filter(pl.col("pair").is_in(new["pair"].implode()))
-    plain, tangled = following_on(new, stored)
-    first = _with_events(rows.filter(~is_known))
-    appended = pl.concat([first, plain.with_columns(event=pl.lit("rerating"))])
-    _append(connection, appended)
-    added = Counter(dict(appended["event"].value_counts().iter_rows()))
-    current = stored.filter("is_current")
-    for pairs in tangled.select("pair").unique(maintain_order=True).iter_slices(ROWS_A_BATCH):
-        parts = (each.join(pairs, on="pair", how="semi") for each in (tangled, current))
-        added += _weave(connection, *parts)
-    _note_topics(connection, ratings)
-    return Merged(added, copies, len(rows) - copies - added.total())
+class Merger:
+    """Works out what the ratings change from a snapshot, so that only writing needs the lock."""
+
+    def __init__(self, connection: Connection, ratings: Ratings, skips_erased: bool) -> None:
+        self._ratings, self._skips_erased = ratings, skips_erased
+        self._plan(connection)
+
+    def write(self, connection: Connection) -> Merged:
+        if self._is_outdated(connection):
+            self._plan(connection)
+        self._draft.write(connection)
+        first = head_of(connection).log + 1
+        positions = pl.int_range(first, first + len(self._added)).alias("position")
+        insert_frame(connection, tables.log, self._added.select(positions, pl.all()))
+        advance(connection, first + len(self._added) - 1)
+        _note_topics(connection, self._ratings)
+        return self._merged
+
+    def _is_outdated(self, connection: Connection) -> bool:
+        """Whatever changes a pair adds a row about it, unless it is an erasure."""
+        if head_of(connection).erasures != self._head.erasures:
+            return True
+        since = read_frame(connection, _STORED.where(_log.position > self._head.log))
+        return len(since) > 0 and len(_about(self._ratings, since)) > 0
+
+    def _plan(self, connection: Connection) -> None:
+        self._head, rows = head_of(connection), _as_rows(self._ratings)
+        if self._skips_erased:
+            rows = rows.filter(~erased_rows(connection, self._ratings))
+        stored = _about(self._ratings, _stored_beside(connection, rows))
+        is_known = pl.col("pair").is_in(stored["pair"].implode())
+        known = rows.filter(is_known)
+        new = without_copies(known, stored)
+        current = stored.filter("is_current", pl.col("pair").is_in(new["pair"].implode()))
+        plain, tangled = following_on(new, current)
+        first = _with_events(rows.filter(~is_known))
+        appended = pl.concat([first, plain.with_columns(event=pl.lit("rerating"))])
+        parts = [appended.select(*_ANSWER, "event", is_current=True)]
+        added = Counter(dict(appended["event"].value_counts().iter_rows()))
+        self._draft = draft = Draft(self._head.log)
+        for pairs in tangled.select("pair").unique(maintain_order=True).iter_slices(ROWS_A_BATCH):
+            some = (each.join(pairs, on="pair", how="semi") for each in (tangled, current))
+            added += _weave(draft, *some)
+            woven = [*map(attrgetter(*parts[0].columns), draft.added)]
+            parts.append(pl.DataFrame(woven, parts[0].schema, orient="row"))
+            draft.added.clear()
+        self._added, copies = pl.concat(parts), len(known) - len(new)
+        outdated = len(rows) - copies - added.total()
+        self._merged = Merged(added, copies, outdated, len(self._ratings) - len(rows))
 
 
 def _as_rows(ratings: Ratings) -> pl.DataFrame:
@@ -70,18 +105,22 @@ def _as_rows(ratings: Ratings) -> pl.DataFrame:
     return pl.DataFrame(columns).with_row_index("row")
 
 
-def _stored_beside(connection: Connection, ratings: Ratings, rows: pl.DataFrame) -> pl.DataFrame:
-    """The log's rows about the file's pairs."""
+def _stored_beside(connection: Connection, rows: pl.DataFrame) -> pl.DataFrame:
+    """The log's rows about the file's pairs, and perhaps others."""
     backend, queries = backend_of(connection), iter([_STORED])
-    if len(rows) * _SCANNED_ROWS_A_LOOKUP < head_of(connection).log:
+    if 0 < len(rows) * _SCANNED_ROWS_A_LOOKUP < head_of(connection).log:
         parts = rows.select("user", "item").unique().iter_slices(ROWS_A_BATCH)
         lists = (backend.listed(part.rows(), 2) for part in parts)
         queries = (_STORED.where(backend.among([_log.user, _log.item], each)) for each in lists)
-    stored = pl.concat(read_frame(connection, query) for query in queries)
+    return pl.concat(read_frame(connection, query) for query in queries)
+
+
+def _about(ratings: Ratings, stored: pl.DataFrame) -> pl.DataFrame:
+    """Those of the log's rows that are about the file's pairs, with the column `pair`."""
     user, item = ratings.users.numbers(stored["user"]), ratings.items.numbers(stored["item"])
     stored = stored.with_columns(pair=user.astype(np.int64) * len(ratings.items) + item)
     is_named = (user != ABSENT) & (item != ABSENT)
-    return stored.filter(is_named, pl.col("pair").is_in(rows["pair"].implode()))
+    return stored.filter(is_named, pl.col("pair").is_in(pl.Series(ratings.pair).implode()))
 
 
 def _with_events(rows: pl.DataFrame) -> pl.DataFrame:
@@ -93,15 +132,8 @@ def _with_events(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(event=event.otherwise(pl.lit("rerating")))
 
 
-def _append(connection: Connection, rows: pl.DataFrame) -> None:
-    first = head_of(connection).log + 1
-    positions = pl.int_range(first, first + len(rows)).alias("position")
-    insert_frame(connection, tables.log, rows.select(positions, *_ANSWER, "event", is_current=True))
-    advance(connection, first + len(rows) - 1)
-
-
-def _weave(connection: Connection, rows: pl.DataFrame, current: pl.DataFrame) -> Counter[str]:
-    draft, entries = Draft(head_of(connection).log), defaultdict(list)
+def _weave(draft: Draft, rows: pl.DataFrame, current: pl.DataFrame) -> Counter[str]:
+    entries = defaultdict(list)
     for key, *cells in current.select("pair", *_STORED.selected_columns.keys()[:-1]).iter_rows():
         entries[key].append(Entry(*cells))
     pair, last_key, added = Pair(draft), None, Counter[str]()
@@ -112,7 +144,6 @@ def _weave(connection: Connection, rows: pl.DataFrame, current: pl.DataFrame) ->
         entry = Entry(0, user, item, "rating", *answer)
         if _place_untimed(pair, entry) if entry.time is None else _place(pair, entry, states_trial):
             added[entry.event] += 1
-    draft.write(connection)
     return added
 
 

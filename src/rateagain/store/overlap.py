@@ -18,7 +18,8 @@ def without_copies(rows: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
     A timed answer is known by its time, since every file may number trials for itself.
     """
     keys = [
-        (_TIME * 1e6).round().cast(pl.Int64).alias("instant"),
+        # A workbook keeps only milliseconds.
+        ((_TIME * 1e6).round().cast(pl.Int64) // 1000).alias("instant"),
         pl.col("at_random").is_not_null().alias("is_asked"),
     ]
     stored = stored.filter(pl.col("event") != "removal").with_columns(keys)
@@ -43,12 +44,10 @@ def without_copies(rows: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
     return new.drop("instant", "is_asked").sort("row")
 
 
-def following_on(rows: pl.DataFrame, stored: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def following_on(rows: pl.DataFrame, current: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The plain re-ratings, with their trials, and the rows of the pairs that need more thought."""
-    last = (
-        stored.filter("is_current")
-        .group_by("pair")
-        .agg(newest=_TIME.max(), last_trial=_TRIAL.max(), is_simple=~_IS_UNKNOWN.any())
+    last = current.group_by("pair").agg(
+        newest=_TIME.max(), last_trial=_TRIAL.max(), is_simple=~_IS_UNKNOWN.any()
     )
     is_later = (pl.col("newest") + CORRECTION_SECONDS < _TIME).fill_null(
         _TIME.is_not_null() | pl.col("states_trial")

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -149,7 +149,7 @@ class Postgres(Backend):
         finally:
             holder.close()
 
-    def scrub(self, trace: str | None) -> bool:
+    def scrub(self, traces: Collection[str | None]) -> bool:
         """Left to the server's autovacuum."""
         return True
 

@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -79,8 +80,9 @@ class _Batch:
             current[row[1], row[2]].append(Entry(*row))
         self._pairs = {key: Pair(draft, current.get(key, ())) for key in pairs}
         ids = [(entry.user, entry.id) for entry in new if entry.id is not None]
-        known = (Entry(*row) for row in (_WITH_ID.run(connection, ids).fetchall() if ids else ()))
-        self._by_id = {(entry.user, entry.id): entry for entry in known}
+        known = [Entry(*row) for row in (_WITH_ID.run(connection, ids).fetchall() if ids else ())]
+        # The pairs' own entries come last, since they show what this batch replaces.
+        self._by_id = {(each.user, each.id): each for each in chain(known, *current.values())}
 
     def take(self, group: list[_Given]) -> list[Recorded] | InputError:
         return self._conflict(group) or [self._take(*given) for given in group]
@@ -97,7 +99,7 @@ class _Batch:
 
     def _take(self, answer: Answer, entry: Entry) -> Recorded:
         if entry.id is not None and (first := self._by_id.get((entry.user, entry.id))):
-            return Recorded(first.event, first.trial, True)
+            return Recorded(first.event, first.trial, True, bool(first.is_current))
         pair = self._pairs[entry.user, entry.item]
         if answer.removal and not pair.trials:
             return Recorded(None, 0, False)
@@ -112,7 +114,7 @@ class _Batch:
             pair.start_over(entry, event)
         else:
             pair.add_trial(entry, is_late=answer.time is not None)
-        return Recorded(entry.event, entry.trial, False)
+        return Recorded(entry.event, entry.trial, False, entry.is_current)
 
     def _is_outdated(self, answer: Answer, pair: Pair, starts_over: bool) -> bool:
         """An answer that was delayed on its way must not undo a newer one."""

@@ -6,7 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -39,8 +39,6 @@ _BULK_CACHE_KB = 200_000
 _ROWS_A_STATEMENT = 64
 _QUICKLY_REBUILT_BYTES = 1 << 24
 _MOST_CLEANING_WAIT_MS = 100
-_LEAST_TRACE = 8
-"""Any large file holds a shorter id by chance."""
 _SEARCH = (
     "import mmap, sys; file = open(sys.argv[1], 'rb'); "
     "content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ); "
@@ -149,11 +147,11 @@ class Sqlite(Backend):
         finally:
             lock.release()
 
-    def scrub(self, trace: str | None) -> bool:
+    def scrub(self, traces: Collection[str | None]) -> bool:
         # `secure_delete` misses the copies that splitting a page leaves in its free space. Only a
         # rebuild removes those, which in a large file is worth it only if there is one.
         is_empty = self._empty_wal()
-        if is_empty and trace is not None and self._may_hold(trace):
+        if is_empty and any(map(self._may_hold, traces)):
             with self.engine.connect() as connection:
                 connection.exec_driver_sql("VACUUM")
             return self._empty_wal()
@@ -165,11 +163,9 @@ class Sqlite(Backend):
             own.execute(f"PRAGMA busy_timeout = {_MOST_CLEANING_WAIT_MS}")
             return not own.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
-    def _may_hold(self, trace: str) -> bool:
-        if self._path.stat().st_size <= _QUICKLY_REBUILT_BYTES:
+    def _may_hold(self, trace: str | None) -> bool:
+        if trace is None or self._path.stat().st_size <= _QUICKLY_REBUILT_BYTES:
             return True
-        if len(trace) < _LEAST_TRACE:
-            return False
         # In another process: closing the file in this one would release SQLite's locks on it.
         search = [sys.executable, "-I", "-S", "-c", _SEARCH, self.location]
         return subprocess.run(search, input=trace.encode(), check=False).returncode != 0

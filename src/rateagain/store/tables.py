@@ -83,6 +83,14 @@ links = Table(
 
 withdrawn = Table("withdrawn", metadata, Column("id", Id, primary_key=True))
 
+erased = Table(
+    "erased",
+    metadata,
+    Column("digest", Id, primary_key=True),
+    Column("until", Double, nullable=False),
+)
+"""A salted hash of each erased id, and the time up to which their answers were erased."""
+
 rated_topics = Table("rated_topics", metadata, Column("id", Id, primary_key=True))
 """Ids that a ratings file called topics, with or without a catalogue."""
 

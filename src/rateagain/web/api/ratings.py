@@ -74,6 +74,11 @@ class Receipt(Result):
     trial: Rank
     retry: bool = False
     """An answer with this `id` was already stored, so nothing was added."""
+    stands: bool = True
+    """False if it is only logged, because a newer answer has taken its place."""
+
+
+_RECEIPT = tuple(Receipt.model_fields)
 
 
 class Rating(Result):
@@ -94,8 +99,8 @@ def add_routes(api: APIRouter, service: Service) -> None:
     async def recorded(answers: list[Answer]) -> dict[str, Any]:
         outcomes = await asyncio.wrap_future(service.record(answers)) if answers else []
         receipts = [
-            {"user": each.user, "item": each.item, "event": event, "trial": trial, "retry": retry}
-            for each, (event, trial, retry) in zip(answers, outcomes, strict=True)
+            dict(zip(_RECEIPT, (each.user, each.item, *outcome), strict=True))
+            for each, outcome in zip(answers, outcomes, strict=True)
         ]
         return {"results": receipts}
 
