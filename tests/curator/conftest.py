@@ -63,8 +63,12 @@ class Person:
     def submit(self, action, **fields):
         return self._saw(self.client.post(action, data=self.form(action) | fields))
 
+    def open(self, link):
+        self.get(link.partition("#")[0])
+        return self.submit("/study/welcome", link=link)
+
     def join(self, link):
-        self.get(link)
+        self.open(link)
         self.submit("/study/join")
         return self
 
@@ -117,7 +121,7 @@ class Club:
         """A new study, and its personal links."""
         study = self.studies.create(plan, seed=0)
         people = self.studies.invite(study, count)
-        return study, [f"/study/join?link={each.token}" for each in people]
+        return study, [f"/study/invitation#{each.token}" for each in people]
 
 
 @pytest.fixture

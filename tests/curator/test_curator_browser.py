@@ -74,9 +74,10 @@ def test_a_study_from_its_form_to_the_end_of_a_round(rooms, visit):
     curator.get_by_role("button", name="Make personal links").click()
     link = curator.locator(".personal").first.inner_text()
 
-    page, referers = visit(rooms.url, timezone_id="Asia/Tokyo"), []
-    page.on("request", lambda request: referers.append(request.headers.get("referer", "")))
+    page, logged = visit(rooms.url, timezone_id="Asia/Tokyo"), []
+    page.on("request", lambda sent: logged.append(sent.url + sent.headers.get("referer", "")))
     page.goto(link)
+    expect(page.get_by_text("You are invited")).to_be_visible()
     assert_accessible(page)
     page.get_by_role("button", name="Begin").click()
     expect(page.locator(".examples img")).to_have_count(4)
@@ -86,10 +87,16 @@ def test_a_study_from_its_form_to_the_end_of_a_round(rooms, visit):
     page.wait_for_load_state()
     page.get_by_role("button", name="2 stars").dblclick()
     expect(page.get_by_text("3 of 3")).to_be_visible()
-    assert not any(link.partition("=")[2] in referer for referer in referers)
+    assert not any(link[-32:] in each for each in logged)
+    page.goto("/study/invitation")
+    assert_accessible(page)
+    page.goto(link)
+    expect(page.get_by_text("3 of 3")).to_be_visible()
 
     plain = visit(rooms.url, viewport=PHONE, java_script_enabled=False)
     plain.goto(link)
+    plain.get_by_label("Paste the personal link").fill(link)
+    plain.get_by_role("button", name="Open my invitation").click()
     plain.get_by_role("button", name="Carry on").click()
     plain.get_by_role("button", name="know this").click()
     expect(plain.get_by_text("Round 2 opens in 24 hours")).to_be_visible()

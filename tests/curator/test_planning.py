@@ -90,7 +90,7 @@ def test_the_form_makes_a_study_and_adds_rounds_without_a_script(club):
     links = [row["link"] for row in curator.rows("/curator/studies/1/links.csv")]
     assert len(set(links)) == 51
     assert links[0] in curator.page
-    pages = curator.page + club.person().get(links[0]).text
+    pages = curator.page + club.person().open(links[0]).text
     assert "<b>" not in pages
     assert "<i>" not in pages
 

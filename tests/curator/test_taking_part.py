@@ -24,7 +24,7 @@ def test_rounds_are_reratings_and_resume_on_another_device(each_club):
     phone.answer(2)
     assert "Round 2 opens in 60 minutes, on 1 Jun 2026, 13:00 UTC" in phone.text
     each_club.clock.now += 3600
-    laptop.get(link)
+    laptop.open(link)
     assert laptop.asked == study.design.by_popularity[-1]
     laptop.answer(3, 3, 3)
     kinds = sorted(event for (event,) in logged(each_club, "event"))
@@ -111,24 +111,32 @@ def test_a_short_gap_is_told_in_seconds_and_can_be_waited_out(club):
 def test_a_link_asks_before_it_replaces_someone(club):
     _, (link,) = club.invited(TWICE)
     person = club.person()
-    response = person.get(link)
-    assert response.headers["Referrer-Policy"] == "strict-origin"
+    person.open(link)
     opened_earlier = person.form("/study/join")
     person.get("/work?id=f1")
     person.submit("/rate", answer=5)
     assert "already has 1 answer" in person.client.post("/study/join", data=opened_earlier).text
-    person.get(link)
+    person.open(link)
     assert "Leave them and begin" in person.text
     assert person.get("/taste").url.path == "/taste"
     assert person.join(link).asked
     assert len(logged(club, "rating")) == 1
 
 
-@pytest.mark.parametrize("ending", ["0", "%00", "é" * 400])
+def test_a_link_with_its_secret_in_the_query_still_works(club):
+    _, (link,) = club.invited(TWICE)
+    person = club.person()
+    response = person.get(link.replace("invitation#", "join?link="))
+    assert response.headers["Referrer-Policy"] == "strict-origin"
+    person.submit("/study/join")
+    assert person.asked
+
+
+@pytest.mark.parametrize("ending", ["0", "\0", "é" * 400])
 def test_a_wrong_link_opens_nothing(each_club, ending):
     _, (link,) = each_club.invited(TWICE)
     person = each_club.person()
-    assert person.get(link + ending).status_code == 404
+    assert person.open(link + ending).status_code == 404
     person.get("/study")
     assert "Open the personal link" in person.text
 

@@ -19,7 +19,6 @@ from rateagain.web.portal.pages.visiting import AnyVisit
 from rateagain.web.portal.paging import PageNumber, Paging
 from rateagain.web.portal.study.times import exact_length
 from rateagain.web.portal.visit import Visit
-from rateagain.web.portal.wording import url
 
 router = APIRouter(prefix="/studies")
 
@@ -64,7 +63,8 @@ def summaries(desk: Desk, most: int | None = None) -> list[Summary]:
 
 
 def personal_link(request: Request, participant: Participant) -> str:
-    return url(f"{request.base_url}study/join", link=participant.token)
+    """What follows a # reaches no server, so no log or Referer can hold it."""
+    return f"{request.base_url}study/invitation#{participant.token}"
 
 
 @router.get("")

@@ -152,10 +152,11 @@ for (const image of document.querySelectorAll(".frame img")) {
 // A private link keeps its secret after the #, which browsers send to no server and no log.
 function takePrivateLink() {
   const field = document.getElementById("arriving-link");
-  if (!field || !location.hash.includes(".")) return;
+  if (!field || location.hash.length < 20) return; // A shorter one is a place on the page.
   field.value = location.hash;
   field.closest(".field").hidden = true;
   history.replaceState(null, "", location.pathname);
+  if (field.form.hasAttribute("data-sends-itself")) field.form.requestSubmit();
 }
 takePrivateLink();
 addEventListener("hashchange", takePrivateLink);

@@ -1,5 +1,6 @@
 """Taking part in a study. No route here reads a rating, so no page can show one."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,23 +23,34 @@ def router(portal: Portal, clock: Callable[[], float] = time.time) -> APIRouter:
     routes, studies = APIRouter(prefix="/study"), Studies(portal.service, clock)
     portal.templates.filters.update(times.FILTERS)
 
-    def invited(token: str) -> Seat:
-        if (seat := studies.seat_for(token.strip())) is None:
+    def invited(link: str) -> Seat:
+        """By a whole link of either form, or by its secret."""
+        if (seat := studies.seat_for(re.split("[#=]", link.strip())[-1])) is None:
             raise HTTPException(404, _DEAD_LINK)
         return seat
 
     def welcome(visit: Visit, seat: Seat) -> Response:
+        """Changes nothing, because mail scanners follow links too."""
+        if seat.participant.user == visit.visitor.id:
+            return visit.redirect("/study")
         is_taken = studies.seat_of(visit.visitor.id) is not None
-        response = visit.render("study/welcome.html", seat=seat, is_taken=is_taken)
-        response.headers["Referrer-Policy"] = "strict-origin"  # This address holds the secret.
-        return response
+        return visit.render("study/welcome.html", seat=seat, is_taken=is_taken)
+
+    @routes.get("/invitation")
+    @routes.get("/welcome")
+    def ask_for_link(visit: AnyVisit) -> Response:
+        return visit.render("study/invitation.html")
+
+    @routes.post("/welcome")
+    def open_link(form: Posted, visit: AnyVisit) -> Response:
+        return welcome(visit, invited(form.get("link", "")))
 
     @routes.get("/join")
-    def confirm_joining(visit: AnyVisit, link: str = "") -> Response:
-        """Changes nothing, because mail scanners follow links too."""
-        seat = invited(link)
-        is_here = seat.participant.user == visit.visitor.id
-        return visit.redirect("/study") if is_here else welcome(visit, seat)
+    def open_older_link(visit: AnyVisit, link: str = "") -> Response:
+        """Links that were handed out with the secret in the query go on working."""
+        response = welcome(visit, invited(link))
+        response.headers["Referrer-Policy"] = "strict-origin"
+        return response
 
     @routes.post("/join")
     def join(form: Posted, visit: AnyVisit) -> Response:
