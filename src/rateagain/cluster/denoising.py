@@ -7,8 +7,6 @@ import numpy as np
 import polars as pl
 
 from rateagain.cluster.reading import Shards
-from rateagain.cluster.tasks import in_order
-from rateagain.data.blocks import blocks
 from rateagain.noise.denoise import Denoised, denoise_ratings, usual_gamma
 from rateagain.progress import log
 
@@ -23,9 +21,4 @@ def denoised_frames(shards: Shards, rule: str, gamma: float | None) -> Iterator[
     counts = parts.each(attrgetter(*_COUNTS))
     totals = dict(zip(_COUNTS, np.sum(counts, axis=0).tolist(), strict=True))
     log.info("%s", Denoised(shards.outline, rule, gamma, **totals).summary)
-    tasks = (
-        parts.on(index, Denoised.frame, rows)
-        for index, (kept, *_) in enumerate(counts)
-        for rows in blocks(max(kept, 1))
-    )
-    return in_order(parts.client, tasks)
+    return (frame for _, frame in parts.in_blocks(Denoised.frame, [kept for kept, *_ in counts]))

@@ -11,9 +11,8 @@ import numpy as np
 import polars as pl
 
 from rateagain.cluster.remote import Remote, cuts_of
-from rateagain.cluster.tasks import Client, in_order, submitted, workers_of
+from rateagain.cluster.tasks import Client, submitted, workers_of
 from rateagain.data.arrays import Floats, Ints, Mask
-from rateagain.data.blocks import blocks
 from rateagain.data.ratings import UNMARKED, Ratings
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import Vocabulary
@@ -51,14 +50,8 @@ class Shards:
 
     def on_disk(self, folder: str) -> Ratings:
         """All the ratings, in files that are mapped into memory and filled a piece at a time."""
-        sizes, columns = self.parts.each(len), dict[str, Any]()
-        steps = [
-            (index, rows.start + some.start, some)
-            for index, rows in enumerate(cuts_of(sizes))
-            for some in blocks(sizes[index])
-        ]
-        tasks = (self.parts.on(index, _columns, some) for index, _, some in steps)
-        for (index, at, _), piece in zip(steps, in_order(self.parts.client, tasks), strict=True):
+        sizes, columns, at = self.parts.each(len), dict[str, Any](), 0
+        for index, piece in self.parts.in_blocks(_columns, sizes):
             piece["user"] = piece["user"] + self.cuts[index].start
             for name, values in piece.items():
                 if name not in columns:
@@ -68,6 +61,7 @@ class Shards:
                     if name in _IF_MISSING:
                         columns[name][:] = _IF_MISSING[name]
                 columns[name][at : at + len(values)] = values
+            at += len(piece["user"])
         return replace(self.outline, **columns)
 
 

@@ -1,12 +1,13 @@
 """Parts that lie on a cluster's workers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from operator import getitem
 from typing import Any, cast
 
-from rateagain.cluster.tasks import Client, Task, results, shared, submitted
+from rateagain.cluster.tasks import Client, Task, in_order, results, shared, submitted
+from rateagain.data.blocks import blocks
 from rateagain.models.parts import Part, Parts, Result
 
 
@@ -38,6 +39,15 @@ class Remote(Parts[Part]):
     def on(self, index: int, work: Callable[..., Any], *given: Any) -> Task:
         """`work(part, *given)` for one part."""
         return submitted(self.client, work, self.tasks[index], given=given, at=self.homes[index])
+
+    def in_blocks(
+        self, work: Callable[[Part, slice], Result], sizes: Sequence[int]
+    ) -> Iterator[tuple[int, Result]]:
+        """`work(part, rows)` for each block of each part's rows in turn, with the part's index."""
+        # An empty part has a block too, from which a table gets its columns.
+        steps = [(index, rows) for index, size in enumerate(sizes) for rows in blocks(size or 1)]
+        tasks = (self.on(index, work, rows) for index, rows in steps)
+        return zip((index for index, _ in steps), in_order(self.client, tasks), strict=True)
 
     def shuffled(
         self: "Remote[Sequence[Any]]", join: Callable[..., Result], homes: list[str], *given: Any
