@@ -149,7 +149,7 @@ def test_withdrawing_erases_the_participation(each_club):
     person.get("/taste/delete")
     person.submit("/taste/delete")
     assert person.path == "/taste/deleted"
-    assert person.get(link).status_code == 404
+    assert person.open(link).status_code == 404
     assert studies.study_ratings(each_club.store, "Twice").value.tolist() == [1]
     assert [each.number for each in each_club.studies.invite(study, 1)] == [3]
     curator = each_club.curator()
