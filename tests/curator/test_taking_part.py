@@ -178,7 +178,7 @@ def test_an_unanswered_study_can_be_discarded(each_club):
         studies.study_ratings(each_club.store, "twice")
     each_club.curator().client.post("/curator/studies/1/discard")
     assert not studies.all_studies(each_club.store)
-    assert each_club.person().get(link).status_code == 404
+    assert each_club.person().open(link).status_code == 404
 
 
 def test_what_leaves_the_catalogue_is_not_asked(club):
