@@ -4,6 +4,7 @@ A query takes 30 to 100 microseconds to plan, however short its column.
 """
 
 import math
+import re
 
 import polars as pl
 
@@ -24,7 +25,24 @@ def is_plainly_tidy(text: pl.Series) -> bool:
 def is_ascii(text: pl.Series) -> bool:
     if len(text) > _FEW:
         return text.str.len_bytes().equals(text.str.len_chars())
-    return "".join(filter(None, text.to_list())).isascii()
+    return _joined(text).isascii()
+
+
+def holds_any(text: pl.Series, characters: str) -> bool:
+    if len(text) > _FEW:
+        return text.str.contains_any(list(characters)).any()
+    return any(map(_joined(text).__contains__, characters))
+
+
+def all_match(text: pl.Series, pattern: str) -> bool:
+    """Whether every filled cell does. Python must read `pattern` as Polars does."""
+    if len(text) and text[0] is not None and not re.search(pattern, text[0]):
+        return False
+    return text.str.contains(pattern).all()
+
+
+def _joined(text: pl.Series) -> str:
+    return "".join(filter(None, text.to_list()))
 
 
 def is_plainly_finite(numbers: pl.Series) -> bool:

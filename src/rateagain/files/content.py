@@ -6,8 +6,11 @@ import os
 import re
 import sys
 import zlib
+from codecs import BOM_UTF8
 from contextlib import suppress
 from pathlib import Path
+
+import polars as pl
 
 from rateagain.errors import InputError
 from rateagain.files import limits
@@ -66,12 +69,22 @@ def _unpacked(data: bytes, name: str) -> bytes:
     return plain.getvalue()
 
 
+def is_utf8(data: bytes) -> bool:
+    """UTF-16 may be valid UTF-8 too, but is full of NUL."""
+    with suppress(pl.exceptions.PolarsError):  # Python's own text may be four times the size.
+        return b"\0" not in data and (data.isascii() or len(pl.Series([data]).cast(pl.String)) > 0)
+    return False
+
+
 def as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 with every line ending in a line feed, and the encoding that it had."""
-    decoded, encoding = _decoded(data, name, encoding)
-    text = _MARK_AT_AN_EDGE.sub("", decoded.lstrip("\ufeff")).encode(errors="replace")
-    if b"\0" in text:
-        raise _not_text(name)
+    if encoding is None and is_utf8(data) and (data.isascii() or BOM_UTF8 not in data):
+        text, encoding = data, "utf_8"
+    else:
+        decoded, encoding = _decoded(data, name, encoding)
+        text = _MARK_AT_AN_EDGE.sub("", decoded.lstrip("\ufeff")).encode(errors="replace")
+        if b"\0" in text:
+            raise _not_text(name)
     if b"\r" in text:
         text = _with_line_feeds(text)
     return text if text.endswith(b"\n") else text + b"\n", encoding

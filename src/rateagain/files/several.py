@@ -12,7 +12,7 @@ from rateagain.data.ratings import Ratings
 from rateagain.errors import InputError
 from rateagain.files.column_names import Choices, Column, Role, plain_name, role_of
 from rateagain.files.columns import position_of
-from rateagain.files.content import read_content
+from rateagain.files.content import is_utf8, read_content
 from rateagain.files.folders import Member, is_folder, members_of
 from rateagain.files.frames import is_frame
 from rateagain.files.model_file import is_model_file
@@ -126,18 +126,12 @@ def cells_where_fitting(
 ) -> Table:
     """`cells_of_content`, with a separator and an encoding that may be another file's."""
     read = partial(cells_of_content, data, name, is_header, least_columns, piece_of=piece_of)
-    encoding = None if encoding is None or _is_utf8(data) else encoding
+    encoding = None if encoding is None or is_utf8(data) else encoding
     if separator is not None and not starts_as_sheet(data):
         with suppress(InputError):
             if (table := read(separator, encoding, None)).width >= least_columns:
                 return table
     return read(None, encoding, None)
-
-
-def _is_utf8(data: bytes) -> bool:
-    with suppress(UnicodeDecodeError):
-        return "\0" not in data.decode()
-    return False
 
 
 def choices_for_each(tables: Sequence[Table], chosen: Choices) -> list[Choices]:

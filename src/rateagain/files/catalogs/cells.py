@@ -7,13 +7,15 @@ from typing import Any
 
 import polars as pl
 
-from rateagain.data.vocabulary import id_column, id_text
+from rateagain.data.glances import holds_any
+from rateagain.data.vocabulary import frame_of, id_column, id_text
 from rateagain.files.catalogs import names
 from rateagain.files.columns import ids_in
 from rateagain.files.table import Table
 
 _NAME_KEYS = ("name", "title", "label", "term", "value", "text", "url")
 _LONGEST_LIST = 100_000
+_LIST_START = r"""^\[\s*["'{\]]|^\{["']|^\[\d+,"""
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -29,17 +31,29 @@ def as_text(column: pl.Series) -> pl.Series:
 def with_ids(table: Table, cells: pl.DataFrame, name: str) -> pl.DataFrame:
     """`cells` with the column `name` read as the ratings' ids are, so that 7.0 is 7."""
     ids = cells[name]
-    filled = replace(table, cells=cells).keep(ids.is_not_null())
-    read = ids_in(filled, cells.get_column_index(name), "item")
-    return cells.with_columns(ids.clone().scatter(ids.is_not_null().arg_true(), read))
+    has_id = ids.is_not_null()
+    read = ids_in(replace(table, cells=cells).keep(has_id), cells.get_column_index(name), "item")
+    if read.equals(ids):
+        return cells
+    return cells.with_columns(ids.clone().scatter(has_id.arg_true(), read))
 
 
-def split(name: str, cells: pl.Series, given: str | None) -> pl.Series:
-    """Each cell as a list of values."""
+def values_in(name: str, items: pl.Series, cells: pl.Series, split: str | None) -> pl.DataFrame:
+    """`item` and `value`, with a row for each value in a cell."""
+    lists = _lists(name, cells, split)
+    values = frame_of({"item": items, "value": cells if lists is None else lists})
+    values = values if lists is None else values.explode("value")
+    return values.drop_nulls() if values["value"].has_nulls() else values
+
+
+def _lists(name: str, cells: pl.Series, given: str | None) -> pl.Series | None:
+    """Each cell as a list of values, unless none holds several."""
     if (lists := _written_lists(cells)) is not None:
         return lists
     if given is not None:
-        return cells.str.split(given) if given else _whole(cells)
+        return cells.str.split(given) if given else None
+    if not holds_any(cells, "|(;,"):
+        return None
     filled = cells.drop_nulls()
     if filled.str.contains("|", literal=True).sum() * 500 > len(filled):
         return cells.str.split("|")
@@ -47,11 +61,11 @@ def split(name: str, cells: pl.Series, given: str | None) -> pl.Series:
         # As in "(French) (Dutch)".
         inside = cells.str.replace(r"^\((.*)\)$", "${1}")
         return inside.str.replace_all(r"\)\s*\(", "|").str.split("|")
-    if filled.str.contains(";", literal=True).any():
+    if holds_any(filled, ";"):
         return _outside_brackets(cells, ";")
-    if filled.str.contains(",", literal=True).any() and _commas_divide(name, filled):
+    if holds_any(filled, ",") and _commas_divide(name, filled):
         return _outside_brackets(cells, ",")
-    return _whole(cells)
+    return None
 
 
 def first_value(cells: pl.Series) -> pl.Series:
@@ -59,10 +73,6 @@ def first_value(cells: pl.Series) -> pl.Series:
     lists = _written_lists(cells)
     cells = cells if lists is None else lists.list.first()
     return cells.str.replace(r"(?s)\s*(?:\||[;,\s]\s*https?://).*", "")
-
-
-def _whole(cells: pl.Series) -> pl.Series:
-    return cells.reshape((-1, 1)).arr.to_list()
 
 
 def _outside_brackets(cells: pl.Series, mark: str) -> pl.Series:
@@ -82,9 +92,9 @@ def _commas_divide(name: str, cells: pl.Series) -> bool:
 
 def _written_lists(cells: pl.Series) -> pl.Series | None:
     """For a column of lists as JSON or Python writes them."""
-    is_list = cells.str.contains(r"""(?s)^\[\s*(?:["'{\d].*)?\]$|^\{["'].*\}$""")
-    if not cells.str.contains(r"""^\[\s*["'{\]]|^\{["']|^\[\d+,""").any():
+    if not holds_any(cells, "[{") or not cells.str.contains(_LIST_START).any():
         return None
+    is_list = cells.str.contains(r"""(?s)^\[\s*(?:["'{\d].*)?\]$|^\{["'].*\}$""")
     written = cells.filter(is_list).unique()
     # Polars takes strings far faster than lists.
     joined = ["\0".join(_values(_parsed(cell))) for cell in written]

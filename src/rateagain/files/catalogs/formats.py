@@ -4,15 +4,12 @@ import os
 import re
 import stat
 from codecs import BOM_UTF8
-from contextlib import suppress
 from pathlib import Path
-
-import polars as pl
 
 from rateagain.errors import InputError
 from rateagain.files.catalogs import limits
 from rateagain.files.catalogs.names import word_set
-from rateagain.files.content import as_utf8
+from rateagain.files.content import as_utf8, is_utf8
 from rateagain.files.json_tables import is_json
 
 _TURTLE_FAMILY = word_set("ttl nt nq trig n3")
@@ -74,11 +71,9 @@ def syntax_of(data: bytes, path: str) -> str:
 
 
 def utf8_text(data: bytes, name: str, encoding: str | None) -> bytes:
-    """`as_utf8`, which takes a fifth of the time for a large graph, only where it is needed."""
+    """`as_utf8` for a document, which may declare its encoding and has no cells."""
     if declared := _DECLARED.match(data):
         encoding = encoding or declared[1].decode()
-    if encoding is None and b"\r" not in data and b"\0" not in data:
-        with suppress(pl.exceptions.PolarsError):
-            pl.Series([data]).cast(pl.String)
-            return data.replace(BOM_UTF8, b"")
+    if encoding is None and b"\r" not in data and is_utf8(data):
+        return data.replace(BOM_UTF8, b"")
     return as_utf8(data, name, encoding)[0]

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from rateagain.data.vocabulary import frame_of
 from rateagain.errors import InputError
 from rateagain.files.catalogs import limits, names
 from rateagain.files.catalogs.cells import as_text
@@ -25,9 +26,10 @@ _OTHER_NAMES = names.word_set("property predicate relation topic kind")
 
 def header_test(options: Options) -> HeaderTest:
     chosen = {plain_name(str(name)) for name in [*options.named, *(options.header or ())]}
+    chosen |= _OTHER_NAMES
 
     def is_known(cell: str) -> bool:
-        if plain_name(cell) in chosen | _OTHER_NAMES:
+        if plain_name(cell) in chosen:
             return True
         # A whole line, split at the wrong separator, must not pass for a name.
         return any(names.is_plainly(cell, role) for role in ROLES)
@@ -60,7 +62,7 @@ def named_columns(table: Table, options: Options) -> tuple[Table, pl.DataFrame]:
         # Polars would take a name between ^ and $ for a pattern.
         name = " ".join(name.split()).strip("^*") or f"column {position}"
         named[f"{name} ({position})" if name in named else name] = column
-    return table, pl.DataFrame(named)
+    return table, frame_of(named)
 
 
 def _starts_with_names(table: Table) -> bool:

@@ -4,8 +4,10 @@ import re
 
 import polars as pl
 
+from rateagain.data.glances import all_match, holds_any
+from rateagain.data.vocabulary import frame_of
 from rateagain.files.catalogs import names
-from rateagain.files.catalogs.cells import first_value, split, with_ids
+from rateagain.files.catalogs.cells import first_value, values_in, with_ids
 from rateagain.files.catalogs.headers import FILM_GENRES, TITLE_YEAR
 from rateagain.files.catalogs.names import YEAR_IN_TITLE
 from rateagain.files.catalogs.options import Options
@@ -18,15 +20,16 @@ from rateagain.files.table import Table
 
 _ONE_HOT = re.compile(r"([^\W\d_]+)[_:=.](.+)")
 _VARIANT = re.compile(r"_(?:titles?|display)$")
+_FLAG = r"(?i)^(?:[01](?:\.0)?|true|false|yes|no|x)$"
 
 
 def read_items(table: Table, cells: pl.DataFrame, options: Options, parts: Parts) -> None:
     wishes = options.among([*cells.columns, YEAR_IN_TITLE])
     roles = find_roles(table.name, cells, wishes)
-    has_id = cells[roles["id"]].is_not_null()
-    table.note_rows(~has_id, "skipped {rows} with no id")
-    cells = with_ids(table, cells, roles["id"]).filter(has_id)
-    items = pl.DataFrame({role: _shown(role, cells[name]) for role, name in roles.items()})
+    table.note_rows(lacks_id := cells[roles["id"]].is_null(), "skipped {rows} with no id")
+    cells = with_ids(table, cells, roles["id"])
+    cells = cells.filter(~lacks_id) if lacks_id.any() else cells
+    items = frame_of({role: _shown(role, cells[name]) for role, name in roles.items()})
     rest = [name for name in cells.columns if name not in roles.values() or wishes.asks_for(name)]
     # Ids and labels alone may name topics too, so then the links decide.
     parts.describe(items.with_columns(kind=pl.lit("item" if rest else None, pl.String)))
@@ -49,11 +52,10 @@ def read_items(table: Table, cells: pl.DataFrame, options: Options, parts: Parts
     fields = [_flag_field(name, flags, ids.filter(_is_set(cells[name]))) for name in flags]
     for name in _without_variants(cells, rest, maker):
         given = "" if is_by_users and options.split is None else options.split
-        lists = split(name, cells[name], given)
-        values = pl.DataFrame({"item": ids, "value": lists}).explode("value").drop_nulls()
+        values = values_in(name, ids, cells[name], given)
         values = _in_one_case(values) if is_by_users else values
         fields.append(Field(name, values, _VARIANT.sub("", name)))
-    if "label" in roles:
+    if "label" in roles and holds_any(items["label"], "("):
         dated = items.select(item="id", value=pl.col("label").str.extract(TITLE_YEAR)).drop_nulls()
         # In a museum, a few titles end in the years of a sitter's life.
         if len(dated) * 2 > len(items) and maker.admits(YEAR_IN_TITLE):
@@ -90,12 +92,7 @@ def _is_set(cells: pl.Series) -> pl.Series:
 
 def _flags(cells: pl.DataFrame, columns: list[str], maker: TopicMaker) -> list[str]:
     """Columns of 0 and 1 that each stand for a topic. A lone one is a status, as is `is_new`."""
-    flags = [
-        name
-        for name in columns
-        if cells[name].count()
-        and cells[name].str.contains(r"(?i)^(?:[01](?:\.0)?|true|false|yes|no|x)$").all()
-    ]
+    flags = [name for name in columns if cells[name].count() and all_match(cells[name], _FLAG)]
     topical = [
         name
         for name in flags

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from rateagain.data.catalog import BROADER
+from rateagain.data.catalog import BROADER, EMPTY_CATALOG
 from rateagain.data.vocabulary import id_column
 from rateagain.files.catalogs import names, ontologies
 from rateagain.files.catalogs.graph import IS_RESOURCE, Graph, is_blank
@@ -47,7 +47,7 @@ def read_graph(statements: pl.DataFrame, source: str, options: Options, parts: P
             fields.append(Field(term, values, term))
     first = len(parts.links)
     maker.add(fields)
-    _add_topics(graph, pl.concat(parts.links[first:]), items, shown, parts)
+    _add_topics(graph, pl.concat([EMPTY_CATALOG.links, *parts.links[first:]]), items, shown, parts)
 
 
 def _terms(role: str, wishes: Wishes) -> list[str]:

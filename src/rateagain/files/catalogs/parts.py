@@ -4,13 +4,22 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from rateagain.data.catalog import CONCEPT_COLUMNS, LEFT_OUT, LINK_COLUMNS, Choice
+from rateagain.data.catalog import CONCEPT_COLUMNS, EMPTY_CATALOG, LEFT_OUT, LINK_COLUMNS, Choice
 from rateagain.errors import InputError
 from rateagain.files.catalogs.text import tidy
 from rateagain.progress import log
 
 STATED, GUESSED = 0, 1
 """Ranks: a guessed kind or label yields to one that any source states."""
+
+_NOTHING_SAID = pl.DataFrame(schema={**EMPTY_CATALOG.concepts.schema, "rank": pl.Int32})
+_ABSENT = {name: pl.lit(None, pl.String).alias(name) for name in CONCEPT_COLUMNS}
+_CLEANED = {
+    **{name: pl.col(name) for name in ("id", "kind", "property")},
+    **{name: tidy(pl.col(name)) for name in ("picture", "link", "description")},
+    # An id that stands in for a label must not compete with a real one.
+    "label": tidy(pl.col("label")).pipe(lambda label: pl.when(label != pl.col("id")).then(label)),
+}
 
 
 class NotACatalogError(InputError):
@@ -21,26 +30,20 @@ class NotACatalogError(InputError):
 class Parts:
     """Gathers the statements of every source."""
 
-    concepts: list[pl.DataFrame] = field(default_factory=list)
-    links: list[pl.DataFrame] = field(default_factory=list)
+    concepts: list[pl.DataFrame] = field(default_factory=lambda: [_NOTHING_SAID])
+    links: list[pl.DataFrame] = field(default_factory=lambda: [EMPTY_CATALOG.links])
     notes: list[str] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        self.describe(pl.DataFrame(schema={"id": pl.String}))
-        self.join(pl.DataFrame(schema=dict.fromkeys(LINK_COLUMNS, pl.String)))
-
     def describe(self, concepts: pl.DataFrame, rank: int = STATED) -> None:
         """Add rows with an `id` and any others of `CONCEPT_COLUMNS`."""
-        absent = [name for name in CONCEPT_COLUMNS if name not in concepts.columns]
-        full = concepts.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
-        full = full.with_columns(tidy(pl.col("label", "picture", "link", "description")))
-        # An id that stands in for a label must not compete with a real one.
-        full = full.with_columns(label=pl.when(pl.col("label") != pl.col("id")).then("label"))
-        self.concepts.append(full.select(CONCEPT_COLUMNS).with_columns(rank=pl.lit(rank)))
+        columns = (
+            _CLEANED[name] if name in concepts else _ABSENT[name] for name in CONCEPT_COLUMNS
+        )
+        self.concepts.append(concepts.select(*columns, rank=pl.lit(rank, pl.Int32)))
 
     def join(self, links: pl.DataFrame) -> None:
-        self.links.append(links.select(LINK_COLUMNS))
+        self.links.append(pl.DataFrame([links[name] for name in LINK_COLUMNS]))
 
     def add_values(self, name: str, values: pl.DataFrame) -> None:
         """Link each `item` to its `topic`, or else to the one that its `value` names."""

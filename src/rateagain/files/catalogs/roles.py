@@ -1,5 +1,8 @@
 """Which columns of an item table hold the id, label, picture, link and description."""
 
+from collections.abc import Iterable
+from itertools import chain
+
 import polars as pl
 
 from rateagain.files.catalogs import names
@@ -19,9 +22,10 @@ def find_roles(source: str, cells: pl.DataFrame, wishes: Wishes) -> dict[str, st
         if role in ("picture", "description") or (role == "label" and "id" not in wishes.roles):
             taken.add(roles.get("id", ""))
         free = [name for name in cells.columns if name not in taken and cells[name].count()]
-        ranked = names.ranked(free, role)
+        ranked: Iterable[str] = names.ranked(free, role)
         if role == "picture":
-            ranked += [name for name in free if _mostly(cells[name], _PICTURE_FILE)]
+            others = (name for name in free if _mostly(cells[name], _PICTURE_FILE))
+            ranked = chain(ranked, others)
         if role not in roles and (name := next((n for n in ranked if _fits(role, cells[n])), None)):
             roles[role] = name
     if "id" not in roles:
@@ -36,7 +40,7 @@ def _mostly(cells: pl.Series, pattern: str) -> bool:
 
 
 def _is_key(cells: pl.Series) -> bool:
-    return cells.drop_nulls().n_unique() >= 0.9 * len(cells)
+    return cells.n_unique() - cells.has_nulls() >= 0.9 * len(cells)
 
 
 def _fits(role: str, cells: pl.Series) -> bool:

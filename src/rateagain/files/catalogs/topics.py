@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from rateagain.data.catalog import BROADER
+from rateagain.data.glances import all_match
 from rateagain.files.catalogs import names
 from rateagain.files.catalogs.options import Wishes
 from rateagain.files.catalogs.parts import Parts
@@ -22,6 +23,14 @@ _SHAPES = {
     "details of a name": r"\s(?:in|to|of|by|from|at)$",
     "numbers": r"^[\d\p{P}\p{Sc}\s+]+$",
 }
+_VALUE = pl.col("value")
+_SHARES = [
+    *(_VALUE.str.contains(shape).mean().alias(why) for why, shape in _SHAPES.items()),
+    _VALUE.str.len_chars().mean().alias("length"),
+]
+_CLEAN = tidy(_VALUE).alias("clean")
+_IS_REAL = ~is_placeholder(pl.col("clean"))
+_YEAR = r"^(?:1[4-9]|20)\d\d$"
 
 
 @dataclass(frozen=True)
@@ -66,28 +75,26 @@ class TopicMaker:
             else:
                 self.parts.add_values(field.property, values)
                 self.parts.choose(self.source, field.name, "topics", _as(field))
-        self._add_periods(dates)
+        if dates:
+            self._add_periods(dates)
 
     def _reason_against(self, name: str, values: pl.DataFrame) -> str | None:
         if self.wishes.asks_for(name):
             return None
         text, is_topical = values["value"], names.is_topical(name)
-        distinct = text.unique()
+        distinct = text.n_unique()
         if self.item_count >= _ENOUGH_ITEMS:
-            if len(distinct) == 1 and len(text) >= self.item_count and not is_topical:
+            if distinct == 1 and len(text) >= self.item_count and not is_topical:
                 return "the same for every item"
-            is_unique = len(text) >= _ENOUGH_ITEMS and len(distinct) > 0.95 * len(text)
+            is_unique = len(text) >= _ENOUGH_ITEMS and distinct > 0.95 * len(text)
             if is_unique and not is_topical:
                 return "different for nearly every item"
-        if values["topic"].count():
+        if "topic" in values and values["topic"].count():
             holders = values["item"].n_unique()
-            is_constant = holders >= _ENOUGH_ITEMS and len(text) == holders * len(distinct)
+            is_constant = holders >= _ENOUGH_ITEMS and len(text) == holders * distinct
             is_nameless = (text == values["topic"]).fill_null(False).all()
             return "the same addresses for every item" if is_constant and is_nameless else None
-        shares = values.select(
-            **{why: pl.col("value").str.contains(shape).mean() for why, shape in _SHAPES.items()},
-            length=pl.col("value").str.len_chars().mean(),
-        ).row(0, named=True)
+        shares = values.select(_SHARES).row(0, named=True)
         if shares.pop("length") > (120 if is_topical else 50):
             return "free text"
         if is_topical:
@@ -128,13 +135,15 @@ def _as(field: Field) -> str:
 
 
 def _cleaned(values: pl.DataFrame) -> pl.DataFrame:
-    if "topic" not in values.columns:
-        values = values.with_columns(topic=pl.lit(None, pl.String))
-    spellings = values.select(pl.col("value").unique()).with_columns(clean=tidy(pl.col("value")))
-    spellings = spellings.filter(~is_placeholder(pl.col("clean")))
-    return values.join(spellings, on="value").select("item", "topic", value="clean").unique()
+    """The distinct rows, with tidy values and without placeholders."""
+    spellings = values["value"].unique().to_frame().with_columns(_CLEAN).filter(_IS_REAL)
+    if (
+        len(spellings) < values["value"].n_unique()
+        or (spellings["clean"] != spellings["value"]).any()
+    ):
+        values = values.join(spellings, on="value").drop("value").rename({"clean": "value"})
+    return values if values["item"].n_unique() == len(values) else values.unique()
 
 
 def _are_years(name: str, values: pl.DataFrame) -> bool:
-    is_year = values["value"].str.contains(r"^(?:1[4-9]|20)\d\d$")
-    return is_year.all() and not names.reason_against(name)
+    return all_match(values["value"], _YEAR) and not names.reason_against(name)
