@@ -35,3 +35,22 @@ def test_a_cell_of_spaces_is_empty(others):
 def test_repeats_are_found_when_their_bits_overflow(key, copies):
     trial, _ = number_trials(np.array([key] * copies + [1]), None, None)
     assert trial.tolist() == [*range(1, copies + 1), 1]
+
+
+@pytest.mark.parametrize(
+    ("times", "last"),
+    [
+        (["2024-01-02 10:00:00", "2024-01-02 10:00:01.5"], "2024-01-02 10:00:01.500000"),
+        (["2024-01-02", "2024-01-03 08:00:00"], "2024-01-03 08:00:00"),
+        (["2024-01-02", "0024-01-03"], "2024-01-03 00:00:00"),
+    ],
+)
+def test_the_first_time_does_not_settle_the_form_of_the_others(times, last):
+    frame = pl.DataFrame({"user": [1, 2], "item": 1, "rating": 3, "time": times})
+    assert str(ra.read_ratings(frame).to_frame()["time"][-1]) == f"{last}+00:00"
+
+
+def test_marking_unknown_answers_leaves_the_frame_as_it_was():
+    frame = pl.DataFrame({"user": [1, 2], "item": 1, "rating": [0.0, 2.0]})
+    assert ra.read_ratings(frame, unknown=0).rated.tolist() == [False, True]
+    assert frame["rating"].to_list() == [0, 2]

@@ -163,8 +163,14 @@ def _coded(column: pl.Series) -> tuple[pl.Series, Ints, Mask] | None:
         return None
     is_used = np.zeros(most + 1, np.bool_)
     is_used[codes] = True
-    used = pl.Series(np.flatnonzero(is_used).astype(codes.dtype))
-    return used if column.dtype.is_integer() else used.cat.to(column.dtype), codes, is_used
+    if isinstance(column.dtype, pl.Categorical):
+        distinct = column.dtype.categories.to_series().head(most + 1)
+        return (
+            distinct if is_used.all() else distinct.filter(is_used),
+            codes,
+            is_used,
+        )
+    return pl.Series(np.flatnonzero(is_used)), codes, is_used
 
 
 def _look_up(column: pl.Series, keys: pl.Series, numbers: Ints) -> Ints:

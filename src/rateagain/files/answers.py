@@ -16,7 +16,7 @@ from rateagain.data.vocabulary import Vocabulary
 from rateagain.files.column_names import Role
 from rateagain.files.columns import ids_in
 from rateagain.files.dates import times_in
-from rateagain.files.numbers import as_numbers, numbers_in
+from rateagain.files.numbers import as_numbers, check_numbers, numbers_in
 from rateagain.files.origin import Note, Origin
 from rateagain.files.sheets import heads_questions, marks_in, require_answers
 from rateagain.files.stars import with_plain_ratings
@@ -89,7 +89,6 @@ def answers_in(
     require_answers(table, columns["rating"])
     if unknown == "" and heads_questions(table.header):
         unknown = None  # On a sheet, a blank is a question that nobody has got to.
-    table = with_plain_ratings(table, columns["rating"], unknown)
     table, value = _answered_rows(table, columns["rating"], unknown)
     id_roles: list[Role] = ["user", "item"] if "user" in columns else ["item"]
     *by_user, (items, item) = _encoded([ids_in(table, columns[r], r) for r in id_roles], ids)
@@ -122,14 +121,19 @@ def _visitor(rows: int) -> tuple[Vocabulary, Ints]:
 
 def _answered_rows(table: Table, position: int, unknown: str | None) -> tuple[Table, Floats]:
     """The rows with a rating or the answer "unknown", and their values."""
-    is_unknown = _is_unknown(table.column(position), unknown)
-    values = numbers_in(
+    numbers = as_numbers(cells := table.column(position))
+    if cells.dtype == pl.String and numbers.count() < cells.count():
+        table = with_plain_ratings(table, position, unknown)
+        numbers = as_numbers(cells := table.column(position))
+    is_unknown = _is_unknown(cells, numbers, unknown)
+    check_numbers(
         table.keep(~is_unknown),
         position,
+        numbers.filter(~is_unknown) if is_unknown.any() else numbers,
         'Correct it, or if it means "I don\'t know", declare it with --unknown.',
     )
-    value = np.full(len(table), np.nan)
-    value[~is_unknown if len(values) < len(table) else slice(None)] = values.to_numpy()
+    value = numbers.to_numpy(writable=True)
+    value[is_unknown] = np.nan
     table.note_rows(
         is_unknown, f'took {{rows}} of {quoted(unknown)} as "unknown"', "answer", logging.INFO
     )
@@ -139,11 +143,11 @@ def _answered_rows(table: Table, position: int, unknown: str | None) -> tuple[Ta
     return table.skip(is_unrated, "without a rating, as unrated"), value[~is_unrated]
 
 
-def _is_unknown(cells: pl.Series, unknown: str | None) -> Mask:
+def _is_unknown(cells: pl.Series, numbers: pl.Series, unknown: str | None) -> Mask:
     if unknown is None:
         return np.zeros(len(cells), np.bool_)
     if (number := as_numbers(pl.Series([unknown])).item()) is not None:
-        matches = as_numbers(cells) == number
+        matches = numbers == number
     elif cells.dtype == pl.String:
         matches = cells.fill_null("").str.to_lowercase() == unknown.lower()
     else:

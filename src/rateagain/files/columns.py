@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from rateagain.data.glances import all_match
 from rateagain.data.vocabulary import id_column
 from rateagain.errors import InputError, not_one_of
 from rateagain.files.column_names import Choices, Column, Role, plain_name, usual_role
@@ -108,7 +109,7 @@ def ids_in(table: Table, position: int, role: Role) -> pl.Series:
             column.is_null().arg_true()[0],
             f"no {role} in {table.title(position)}. Fill it in, or remove the row.",
         )
-    if table.is_sheet and all(part.str.contains(_FLOAT_ID).all() for part in (column[:1], column)):
+    if table.is_sheet and all_match(column, _FLOAT_ID):
         table.note_rows(column.is_not_null(), "read {rows} such as 7.0 as 7", f"{role} id")
         whole = column.str.replace(r"\.0+$", "")
         return whole.zip_with(~whole.str.contains("e"), id_column(column.cast(pl.Float64)))

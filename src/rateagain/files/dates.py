@@ -5,6 +5,7 @@ import logging
 import polars as pl
 
 from rateagain.data.arrays import Floats
+from rateagain.data.glances import all_match, holds_any
 from rateagain.errors import InputError
 from rateagain.files import limits
 from rateagain.files.numbers import as_numbers, is_blank
@@ -20,7 +21,8 @@ _CURE = (
 )
 _DATE_LIKE = r"\d[-/.]\d+[-/.]\d|\d:\d\d|[A-Za-z]{3}.*\d{4}|\d-[A-Za-z]{3}-\d"
 
-_ISO_FORMATS = [f"%Y-%m-%d{gap}%H:%M:%S%.f{zone}" for gap in "T " for zone in ("", "%#z")]
+# Polars is several times faster without fractions of a second.
+_ISO_ENDS = ("", "%.f", "%.f%#z")
 _WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 _CLOCK = (
     r"(?:t|,? +(?:(?:at|um|à|a las|às|alle|om) +)?)"
@@ -113,13 +115,17 @@ def _formatted(cells: pl.Series, date_format: str) -> pl.Series:
 
 def _from_uniform_iso(cells: pl.Series) -> pl.Series | None:
     """What programs write, several times faster than `_from_text`."""
-    if cells.dtype != pl.String or not cells.str.contains(r"^[0-9]{4}-").all():
+    if cells.dtype != pl.String or not all_match(cells, r"^[0-9]{4}-"):
         return None
-    first = cells.drop_nulls().head(1)
-    for iso_format in _ISO_FORMATS:
+    first = (cells.drop_nulls() if cells.has_nulls() else cells).head(1)
+    clocks = [f"{gap}%H:%M:%S{end}" for gap in "T " if holds_any(first, gap) for end in _ISO_ENDS]
+    if not clocks and (cells < "1").any():  # A form's date field writes the year 24 as 0024.
+        return None
+    for iso_format in [f"%Y-%m-%d{clock}" for clock in clocks or [""]]:
         if first.str.to_datetime(iso_format, strict=False).count():
             times = cells.str.to_datetime(iso_format, strict=False, cache=False)
-            return _seconds(times) if times.count() == cells.count() else None
+            if times.count() == cells.count():
+                return _seconds(times)
     return None
 
 

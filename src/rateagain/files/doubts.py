@@ -9,7 +9,7 @@ import polars as pl
 from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.data.glances import is_ascii
 from rateagain.data.scale import Scale
-from rateagain.data.vocabulary import Vocabulary
+from rateagain.data.vocabulary import Vocabulary, frame_of
 from rateagain.errors import InputError
 from rateagain.files.column_names import header_test, usual_role
 from rateagain.files.numbers import as_numbers
@@ -124,11 +124,13 @@ def _note_apart(origin: Origin, value: Floats, stray: float, low: float, high: f
 
 def repeats_and_identical(pair: Ints, value: Floats, is_repeat: Mask) -> tuple[int, int]:
     """How many ratings are repeats, and how many of those are identical, unless plainly few."""
-    # The first few repeats nearly always settle it, at a small part of the cost of all.
-    some = pl.Series(pair).is_in(pl.Series(pair[is_repeat][:_FIRST_REPEATS]).implode()).to_numpy()
-    repeats, identical = _repeats_and_identical(pair[some], value[some])
-    if identical < repeats / 2:
-        return int(np.count_nonzero(is_repeat)), identical
+    if len(pair) > _FIRST_REPEATS:
+        # The first few repeats nearly always settle it, at a small part of the cost of all.
+        first = pl.Series(pair[np.flatnonzero(is_repeat)[:_FIRST_REPEATS]])
+        some = np.flatnonzero(pl.Series(pair).is_in(first.implode()).to_numpy())
+        repeats, identical = _repeats_and_identical(pair[some], value[some])
+        if identical < repeats / 2:
+            return int(np.count_nonzero(is_repeat)), identical
     return _repeats_and_identical(pair, value)
 
 
@@ -145,8 +147,9 @@ def note_duplicates(origin: Origin, repeats: int, identical: int) -> bool:
 
 
 def _repeats_and_identical(pair: Ints, value: Floats) -> tuple[int, int]:
-    rows = pl.DataFrame({"pair": pair, "value": value}).drop_nans()
-    return len(rows) - rows["pair"].n_unique(), len(rows) - rows.n_unique()
+    is_rated = ~np.isnan(value)
+    rows = frame_of({"pair": pair[is_rated], "value": value[is_rated]})
+    return len(rows) - rows["pair"].n_unique(), len(rows) - rows.to_struct().n_unique()
 
 
 def may_be_catalog(path: str) -> bool:

@@ -68,6 +68,8 @@ def _is_comment(row: Row) -> bool:
 
 
 def _header_row(head: Sequence[Row], is_header: HeaderTest) -> int | None:
+    if None not in head[0] and not _is_comment(head[0]) and is_header(head[0]):
+        return 0  # No other can be fuller.
     found = [number for number, row in enumerate(head) if is_header(row)]
     if not found:
         return None
@@ -91,6 +93,8 @@ def _title_rows(head: Sequence[Row]) -> int:
 
 def _without_margins(table: Table) -> Table:
     used = [at for at, column in enumerate(table.cells) if column.null_count() < len(table)]
+    if len(used) == table.width:
+        return table
     return replace(table, cells=table.cells[:, used[0] : used[-1] + 1])
 
 

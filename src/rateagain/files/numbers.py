@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from rateagain.data.glances import is_plainly_finite
+from rateagain.data.glances import holds_any, is_plainly_finite
 from rateagain.files.table import Table
 
 _BLANKS = [
@@ -46,22 +46,29 @@ def as_numbers(cells: pl.Series) -> pl.Series:
 
 def numbers_in(table: Table, position: int, cure: str) -> pl.Series:
     """A column as Float64, null where it is blank. Anything else is an error with `cure`."""
+    numbers = as_numbers(table.column(position))
+    check_numbers(table, position, numbers, cure)
+    return numbers
+
+
+def check_numbers(table: Table, position: int, numbers: pl.Series, cure: str) -> None:
+    """Refuse a cell that is not blank, and that `numbers` lack or may have misread."""
     cells = table.column(position)
-    numbers = as_numbers(cells)
     if numbers.has_nulls():
         is_wrong = numbers.is_null() & ~is_blank(cells)
         table.refuse(is_wrong, position, f"{{cell}} is not a number. {cure}")
     if cells.dtype == pl.String:
         _refuse_thousands(table, position)
-    return numbers
 
 
 def _refuse_thousands(table: Table, position: int) -> None:
     """One 2,5 shows that the comma of 1,234 marks decimals. Without it, nothing does."""
     cells = table.column(position)
+    if not (cells.str.len_bytes() >= len("1,234")).any() or not holds_any(cells, ","):
+        return
     distinct = cells.unique()
     with_comma = distinct.filter(distinct.str.contains(",", literal=True))
-    if len(with_comma) and with_comma.str.contains(_THOUSANDS).all():
+    if with_comma.str.contains(_THOUSANDS).all():
         table.refuse(
             cells.str.contains(_THOUSANDS),
             position,

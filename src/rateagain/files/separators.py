@@ -11,8 +11,8 @@ SPACES = " "
 NO_SEPARATOR = "\x1f"
 """A control character that text does not hold, so that every line is one cell."""
 
-# A tie goes to the earlier one: a comma may be a decimal comma, and a space part of a name.
-_CANDIDATES = ("\t", "::", ";", "|", ",", SPACES)
+# A tie goes to the earlier one: a comma may be a decimal comma, and spaces come last.
+_MARKS = ("\t", "::", ";", "|", ",")
 _NAMES = {
     "tab": "\t",
     "\\t": "\t",
@@ -38,20 +38,20 @@ def named_separator(given: str) -> str:
 def find_separator(head: list[str], is_header: HeaderTest, least_columns: int) -> str:
     """The separator that reveals a header, else the one that splits the lines most evenly."""
     lines = [
-        _QUOTED.sub(lambda cell: _PUNCTUATION.sub("_", cell[1]), line)
+        _QUOTED.sub(lambda cell: _PUNCTUATION.sub("_", cell[1]), line) if '"' in line else line
         for line in head
         if line.strip()
     ]
-    splits = {
-        separator: [line.split(None if separator == SPACES else separator) for line in lines]
-        for separator in _CANDIDATES
-    }
-    for separator, rows in splits.items():
-        # Words in a title can look like a header split at spaces.
-        if separator != SPACES and any(len(row) > 1 and is_header(row) for row in rows):
-            return separator
+    text = "\n".join(lines)
+    # Words in a title can look like a header split at spaces.
+    marks = [mark for mark in _MARKS if mark in text]
+    for mark in marks:
+        if any(mark in line and is_header(line.split(mark)) for line in lines):
+            return mark
     if least_columns == 1:
         return NO_SEPARATOR
+    splits = {mark: [line.split(mark) for line in lines] for mark in marks}
+    splits[SPACES] = [line.split() for line in lines]
     for least in (least_columns, 2):
         fits = {separator: _fit(separator, rows, least) for separator, rows in splits.items()}
         best = max(fits, key=fits.__getitem__)

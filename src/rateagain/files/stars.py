@@ -15,9 +15,8 @@ _ROW_OF_STARS = r"^(?:[★⭐]\ufe0f?)+½?☆*$"
 
 
 def with_plain_ratings(table: Table, position: int, unknown: str | None) -> Table:
+    """For a column of text."""
     cells = table.column(position)
-    if cells.dtype != pl.String or cells.cast(pl.Float64, strict=False).count() == cells.count():
-        return table
     typed = cells.drop_nulls().unique(maintain_order=True)
     typed = typed.filter(typed.ne_missing(unknown))
     rating, top = typed.str.extract_groups(_TYPED).struct.unnest().get_columns()
