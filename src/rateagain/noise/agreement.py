@@ -1,16 +1,16 @@
 """Table 1 and Figure 1 of Amatriain et al. (2009): agreement by trial, and by rating."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from rateagain.data.arrays import Floats, Ints, sums_by
 from rateagain.data.blocks import blocks
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
+from rateagain.data.vocabulary import frame_of
 from rateagain.noise.pairs import Pairs
 
 MOST_TRIALS = 500
@@ -24,8 +24,7 @@ def trial_sizes(ratings: Ratings) -> tuple[Ints, Ints]:
     """The trials that hold a rating, in order, and how many each holds."""
     sizes: Counter[int] = Counter()
     for some in map(ratings.take, blocks(len(ratings))):
-        numbers, counts = np.unique(some.trial[some.rated], return_counts=True)
-        sizes.update(dict(zip(numbers.tolist(), counts.tolist(), strict=True)))
+        sizes.update(dict(pl.Series(some.trial[some.rated]).value_counts().rows()))
     trials = sorted(sizes)
     return np.array(trials, np.int32), np.array([sizes[trial] for trial in trials], np.int64)
 
@@ -34,30 +33,52 @@ def trial_sums(pairs: Pairs, numbers: Ints) -> Floats:
     """What `between_trials` needs to know of some users. It adds up over users.
 
     For `rmse_either` a missing rating is the user's mean in that trial or, if they sat the trial
-    out, in all. Each sum over pairs is a product of sparse matrices with a column for each trial.
+    out, in all. The sums for two trials are split between [first, second] and [second, first].
     """
-    ratings = pairs.ratings
-    user, users = pairs.user[pairs.owner], len(ratings.users)
+    ratings, width = pairs.ratings, len(numbers)
+    pair, user, users = pairs.owner, np.repeat(pairs.user, pairs.counts), len(ratings.users)
     user_means = sums_by(user, pairs.values, users) / np.bincount(user, minlength=users).clip(1)
-    trial = ratings.trial[pairs.rows]
-    counts = np.isin(trial, numbers)
-    user, pair, column = user[counts], pairs.owner[counts], np.searchsorted(numbers, trial[counts])
-    value = pairs.values[counts] - user_means[user]
+    trial, value = ratings.trial[pairs.rows], pairs.values - user_means[user]
+    column = np.searchsorted(numbers, trial)
+    if not (counts := numbers.take(column, mode="clip") == trial).all():
+        user, pair, column, value = user[counts], pair[counts], column[counts], value[counts]
 
-    visits, visit = np.unique(user.astype(np.int64) * MOST_TRIALS + column, return_inverse=True)
-    answers, total = np.bincount(visit).astype(np.float64), sums_by(visit, value)
-    visit_mean = total / answers
-    by_pair = _Sums(pair, column, (len(pairs), len(numbers)))
-    by_user = _Sums(*np.divmod(visits, MOST_TRIALS), (users, len(numbers)))
-
-    one, stand_in = np.ones(len(value)), visit_mean[visit]
-    both, squares = by_pair(one, one), by_pair(value**2, one)
-    in_both = squares + squares.T - 2 * by_pair(value, value)
+    visits, visit = _numbered(user.astype(np.int64) * width + column)
+    answers, total = np.bincount(visit), sums_by(visit, value)
+    mean = total / answers
+    both, in_both, in_one = sums = np.zeros((3, width * width))
     # A trial's ratings against the other's stand-ins: for all its pairs, less the shared ones.
-    in_one = sums_by(column, value**2, len(numbers))[:, None] - squares
-    in_one += by_user(answers, visit_mean**2) - 2 * by_user(total, visit_mean)
-    in_one -= by_pair(one, stand_in**2) - 2 * by_pair(value, stand_in)
-    return np.array([both, in_both, in_one])
+    in_one += np.repeat(sums_by(column, value**2, width), width)
+    for a, b, cell in _twos(*np.divmod(visits, width), width):
+        against_b = (answers[a] * mean[b] - 2 * total[a]) * mean[b]
+        np.add.at(in_one, cell, against_b + (answers[b] * mean[a] - 2 * total[b]) * mean[a])
+    stand_in = mean[visit]
+    for a, b, cell in _twos(pair, column, width):
+        first, second = value[a], value[b]
+        np.add.at(both, cell, 1.0)
+        np.add.at(in_both, cell, (first - second) ** 2)
+        np.subtract.at(in_one, cell, (first - stand_in[b]) ** 2 + (second - stand_in[a]) ** 2)
+    return sums.reshape(3, width, width)
+
+
+def _numbered(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys, in order, and where each of `keys` is among them."""
+    lowest = keys.min(initial=np.iinfo(keys.dtype).max)
+    if keys.max(initial=0) - lowest > len(keys):
+        return np.unique(keys, return_inverse=True)
+    is_used = np.bincount(keys := keys - lowest) > 0
+    return np.flatnonzero(is_used) + lowest, (np.cumsum(is_used) - 1)[keys]
+
+
+def _twos(row: Ints, column: Ints, width: int) -> Iterator[tuple[Ints, Ints, Ints]]:
+    """Every two entries of one row, and the cell of their columns. The entries come sorted."""
+    has_next = np.append(row[1:] == row[:-1], False)
+    first = second = np.flatnonzero(has_next)
+    while len(first):
+        second = second + 1
+        yield first, second, column[first] * width + column[second]
+        goes_on = has_next[second]
+        first, second = first[goes_on], second[goes_on]
 
 
 def between_trials(numbers: Ints, sizes: Ints, sums: Floats) -> pl.DataFrame:
@@ -67,7 +88,7 @@ def between_trials(numbers: Ints, sizes: Ints, sums: Floats) -> pl.DataFrame:
     shared = both[at].astype(np.int64)
     either = sizes[first] + sizes[second] - shared
     unshared = np.where(either > shared, (in_one + in_one.T)[at], 0)
-    return pl.DataFrame(
+    return frame_of(
         {
             "first": numbers[first],
             "second": numbers[second],
@@ -81,25 +102,14 @@ def between_trials(numbers: Ints, sizes: Ints, sums: Floats) -> pl.DataFrame:
     )
 
 
-class _Sums:
-    """For every two columns, the sum over their shared rows of one figure times another."""
-
-    def __init__(self, row: Ints, column: Ints, shape: tuple[int, int]) -> None:
-        """The entries come sorted by row."""
-        self._column, self._shape = column, shape
-        self._starts = np.append(0, np.cumsum(np.bincount(row, minlength=shape[0])))
-
-    def __call__(self, left: Floats, right: Floats) -> Floats:
-        return np.asarray((self._matrix(left).T @ self._matrix(right)).toarray())
-
-    def _matrix(self, figures: Floats) -> Any:
-        return csr_array((figures, self._column, self._starts), self._shape)
-
-
 def root_mean(squares: Floats, counts: Ints) -> pl.Series:
     """Null where there is nothing to average."""
     means = np.maximum(squares, 0) / np.where(counts > 0, counts, np.nan)
-    return pl.Series(np.sqrt(means), nan_to_null=True)
+    return with_nulls(np.sqrt(means))
+
+
+def with_nulls(values: Floats) -> pl.Series:
+    return pl.Series(values, nan_to_null=bool(np.isnan(values).any()))
 
 
 def by_rating(answers: Pairs, every: Floats) -> pl.DataFrame:
@@ -109,19 +119,34 @@ def by_rating(answers: Pairs, every: Floats) -> pl.DataFrame:
     """
     earlier, later = answers.successive()
     change = later - earlier
-    if pl.Series(every[:_TELLING_ROWS]).drop_nans().n_unique() > _MOST_LEVELS:
+    if _is_fine(every[:_TELLING_ROWS]):
         earlier, later = (_banded(values, answers.ratings.scale) for values in (earlier, later))
-    frame = pl.DataFrame({"rating": earlier, "next": later, "change": change}, nan_to_null=True)
-    rating, is_changed = pl.col("rating"), pl.col("rating").ne_missing(pl.col("next"))
-    table = frame.group_by("rating").agg(
-        asked_again=pl.len().cast(pl.Int64),
-        changed=is_changed.sum().cast(pl.Int64),
-        to_unknown=(is_changed & pl.col("next").is_null()).sum().cast(pl.Int64),
-        inconsistency=is_changed.mean(),
-        rmse=pl.col("change").pow(2).mean().sqrt(),
+    ratings = np.sort(pl.Series(earlier).value_counts().to_series().to_numpy())  # NaN is last.
+    level, count = np.searchsorted(ratings, earlier), len(ratings)
+    is_unknown, turns_unknown = np.isnan(earlier), np.isnan(later)
+    is_changed = (earlier != later) & ~(is_unknown & turns_unknown)
+    is_rated = ~(is_unknown | turns_unknown)
+    asked, changed, to_unknown, rated = (
+        np.bincount(level, rows, count).astype(np.int64)
+        for rows in (None, is_changed, is_changed & turns_unknown, is_rated)
     )
-    answer = rating.cast(pl.String).str.strip_suffix(".0").fill_null("unknown").alias("answer")
-    return table.sort("rating", nulls_last=True).select(answer, pl.all())
+    texts = pl.Series(ratings).cast(pl.String).to_list()
+    names = ["unknown" if text == "NaN" else text.removesuffix(".0") for text in texts]
+    return frame_of(
+        {
+            "answer": pl.Series(names, dtype=pl.String),
+            "rating": with_nulls(ratings),
+            "asked_again": asked,
+            "changed": changed,
+            "to_unknown": to_unknown,
+            "inconsistency": changed / asked,
+            "rmse": root_mean(sums_by(level, np.where(is_rated, change, 0) ** 2, count), rated),
+        }
+    )
+
+
+def _is_fine(values: Floats) -> bool:
+    return len(pl.Series(values).value_counts()) - bool(np.isnan(values).any()) > _MOST_LEVELS
 
 
 def _banded(values: Floats, scale: Scale) -> Floats:

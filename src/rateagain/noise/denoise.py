@@ -12,6 +12,7 @@ from rateagain.data import blocks
 from rateagain.data.arrays import Floats
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
+from rateagain.data.vocabulary import frame_of
 from rateagain.errors import InputError, not_one_of
 from rateagain.noise.mildest import mildest
 from rateagain.noise.pairs import Pairs
@@ -38,10 +39,12 @@ class Denoised:
 
     def frame(self, rows: slice = slice(None)) -> pl.DataFrame:
         ratings = self.ratings
-        return pl.select(
-            user=pl.lit(ratings.users.ids).gather(ratings.user[rows]),
-            item=pl.lit(ratings.items.ids).gather(ratings.item[rows]),
-            rating=ratings.value[rows],
+        return frame_of(
+            {
+                "user": ratings.users.take(ratings.user[rows]),
+                "item": ratings.items.take(ratings.item[rows]),
+                "rating": ratings.value[rows],
+            }
         )
 
     @property

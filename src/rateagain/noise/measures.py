@@ -9,7 +9,7 @@ import polars as pl
 from rateagain.data.arrays import Floats, Ints, sums_by
 from rateagain.data.blocks import rows_by_users
 from rateagain.data.ratings import Ratings
-from rateagain.data.vocabulary import Vocabulary
+from rateagain.data.vocabulary import Vocabulary, frame_of
 from rateagain.noise.agreement import (
     MOST_TRIALS,
     between_trials,
@@ -17,6 +17,7 @@ from rateagain.noise.agreement import (
     root_mean,
     trial_sizes,
     trial_sums,
+    with_nulls,
 )
 from rateagain.noise.basis import LEAST_REPEATS, basis_of
 from rateagain.noise.noisiness import Noisiness
@@ -27,6 +28,8 @@ from rateagain.words import counted
 
 _RESAMPLES = 2000
 _MOST_UNITS = 2000
+_DRAWS_A_BATCH = 40_000
+"""They stay in the cache."""
 
 
 def magic_barrier(ratings: Ratings) -> float | None:
@@ -78,7 +81,7 @@ def measure(ratings: Ratings, seed: int = 0) -> Noise:
     answers = pairs if repeated.rated.all() else Pairs.of(repeated, with_unknown=True)
     return Noise(
         pairs=int(of_users.sum()),
-        repeated=int(np.count_nonzero(pairs.counts > 1)),
+        repeated=len(pairs.repeated),
         barrier=_barrier(fair),
         barrier_low=low,
         barrier_high=high,
@@ -126,22 +129,27 @@ def _interval(users: Noisiness, seed: int) -> tuple[float | None, float | None]:
     random = np.random.default_rng(seed)
     # Random groups of users are as independent as users, and bound the work.
     unit = random.permutation(len(repeats)) % _MOST_UNITS
-    squares, freedom = sums_by(unit, scatter), sums_by(unit, repeats)
-    drawn = random.integers(len(squares), size=(_RESAMPLES, len(squares)))
-    barriers = np.sqrt(squares[drawn].sum(axis=1) / freedom[drawn].sum(axis=1))
-    low, high = np.quantile(barriers, [0.025, 0.975]).tolist()
+    # As one complex number, both figures are fetched and added at once.
+    units = sums_by(unit, scatter) + 1j * sums_by(unit, repeats)
+    batch = max(1, _DRAWS_A_BATCH // len(units))
+    sizes = [(min(batch, _RESAMPLES - done), len(units)) for done in range(0, _RESAMPLES, batch)]
+    totals = np.concatenate(
+        [units.take(random.integers(len(units), size=size)).sum(axis=1) for size in sizes]
+    )
+    low, high = np.quantile(np.sqrt(totals.real / totals.imag), [0.025, 0.975]).tolist()
     return low, high
 
 
 def _ranked(name: str, vocabulary: Vocabulary, figures: Noisiness) -> pl.DataFrame:
     shrunk = figures.shrunk if figures.repeats.any() else np.full(len(vocabulary), np.nan)
-    table = pl.DataFrame(
+    rows = np.flatnonzero(figures.pairs)
+    rows = rows[np.argsort(-shrunk[rows], kind="stable")]
+    return frame_of(
         {
-            name: vocabulary.ids,
-            "pairs": figures.pairs,
-            "repeats": figures.repeats,
-            "observed": root_mean(figures.scatter, figures.repeats),
-            "noisiness": pl.Series(shrunk, nan_to_null=True),
+            name: vocabulary.take(rows),
+            "pairs": figures.pairs[rows],
+            "repeats": figures.repeats[rows],
+            "observed": root_mean(figures.scatter[rows], figures.repeats[rows]),
+            "noisiness": with_nulls(shrunk[rows]),
         }
     )
-    return table.filter(pl.col("pairs") > 0).sort("noisiness", descending=True, maintain_order=True)

@@ -6,14 +6,19 @@ less mild values within its reach, and of those only the nearest on each side ca
 walk inward from both ends of the sorted values finds every lifetime.
 """
 
+import sys
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
-from rateagain.kernels.compiling import kernel
 from rateagain.noise.pairs import Pairs
 
 _SLACK = 1e-6
 """Of the scale's range: 0.4 - 0.1 is not 0.3 in floats."""
+_WORTH_NUMBA = 30_000
+"""Python gets through this many repeats in the time that Numba takes to import."""
 
 
 def mildest(pairs: Pairs, gamma: float) -> tuple[Floats, Ints]:
@@ -22,9 +27,11 @@ def mildest(pairs: Pairs, gamma: float) -> tuple[Floats, Ints]:
     They count agreements, mild disagreements and strong ones.
     """
     scale = pairs.ratings.scale
-    result, tally = np.empty(len(pairs)), np.zeros(3, np.int64)
+    result, tally = pairs.values[pairs.starts[:-1]], np.zeros(3, np.int64)
     room = int(pairs.counts.max(initial=0))
-    _fill(
+    is_compiled = pairs.repeats >= _WORTH_NUMBA or (pairs.repeats and "numba" in sys.modules)
+    (_compiled() if is_compiled else _fill)(
+        pairs.repeated,
         pairs.starts,
         pairs.values,
         float(scale.low + scale.high),
@@ -38,8 +45,15 @@ def mildest(pairs: Pairs, gamma: float) -> tuple[Floats, Ints]:
     return result, tally
 
 
-@kernel
+@cache
+def _compiled() -> Callable[..., None]:
+    from rateagain.kernels.compiling import kernel
+
+    return kernel(_fill)
+
+
 def _fill(
+    repeated: Ints,
     starts: Ints,
     values: Floats,
     ends: float,
@@ -50,13 +64,29 @@ def _fill(
     result: Floats,
     tally: Ints,
 ) -> None:
+    def is_milder(upper: int, lower: int) -> bool:
+        """Whether the higher of two ratings is nearer the middle, or as near and given later."""
+        lean = values[upper] + values[lower] - ends
+        return bool(upper > lower if abs(lean) <= slack else lean < 0)
+
+    def sort(first: int, count: int) -> None:
+        """Shell sort: quick for two ratings, and not quadratic for thousands."""
+        for place in range(count):
+            order[place] = first + place
+        gap = count
+        while gap > 1:
+            gap = gap // 3 + 1 if gap > 2 else 1
+            for place in range(gap, count):
+                row, at = order[place], place
+                while at >= gap and values[order[at - gap]] > values[row]:
+                    order[at] = order[at - gap]
+                    at -= gap
+                order[at] = row
+
     reach = gamma + slack
-    for pair in range(len(result)):
+    for pair in repeated:
         first, count = starts[pair], starts[pair + 1] - starts[pair]
-        if count == 1:
-            result[pair] = values[first]
-            continue
-        _sort(values, first, count, order)
+        sort(first, count)
         spread = values[order[count - 1]] - values[order[0]]
         tally[int(spread > slack) + int(spread > reach)] += 1
 
@@ -72,7 +102,7 @@ def _fill(
 
         low, high = 0, distinct - 1
         while low <= high:
-            at = low if _is_milder(values, order[high], order[low], ends, slack) else high
+            at = low if is_milder(order[high], order[low]) else high
             for beyond in (low - 1, high + 1):
                 if (
                     0 <= beyond < distinct
@@ -89,29 +119,6 @@ def _fill(
             while low <= high and lifetime[high] < rounds:
                 high -= 1
         for at in range(low + 1, high + 1):
-            if lifetime[at] >= rounds and _is_milder(values, order[at], order[low], ends, slack):
+            if lifetime[at] >= rounds and is_milder(order[at], order[low]):
                 low = at
         result[pair] = values[order[low]] if low <= high else np.nan
-
-
-@kernel
-def _is_milder(values: Floats, upper: int, lower: int, ends: float, slack: float) -> bool:
-    """Whether the higher of two ratings is nearer the middle, or as near and given later."""
-    lean = values[upper] + values[lower] - ends
-    return bool(upper > lower if abs(lean) <= slack else lean < 0)
-
-
-@kernel
-def _sort(values: Floats, first: int, count: int, order: Ints) -> None:
-    """Shell sort: quick for two ratings, and not quadratic for thousands."""
-    for place in range(count):
-        order[place] = first + place
-    gap = count
-    while gap > 1:
-        gap = gap // 3 + 1 if gap > 2 else 1
-        for place in range(gap, count):
-            row, at = order[place], place
-            while at >= gap and values[order[at - gap]] > values[row]:
-                order[at] = order[at - gap]
-                at -= gap
-            order[at] = row

@@ -30,25 +30,27 @@ class Noisiness(NamedTuple):
 
     @classmethod
     def _of(cls, pairs: Pairs, group: Ints, groups: int) -> Self:
-        repeats = sums_by(group, pairs.counts - 1, groups).astype(np.int64)
-        scatter = sums_by(group, pairs.scatter, groups)
+        owner, freedom = group[pairs.repeated], pairs.counts[pairs.repeated] - 1
+        squares = pairs.scatter[pairs.repeated]
+        repeats = sums_by(owner, freedom, groups).astype(np.int64)
+        scatter = sums_by(owner, squares, groups)
         usual = scatter.sum() / max(repeats.sum(), 1)
-        guesses = _guesses(pairs, group, repeats, scatter)
+        guesses = _guesses(owner, freedom, squares, repeats, scatter)
         shrunk = np.sqrt((scatter + guesses * usual) / (repeats + guesses))
         return cls(np.bincount(group, minlength=groups), repeats, scatter, shrunk)
 
 
-def _guesses(pairs: Pairs, group: Ints, repeats: Ints, scatter: Floats) -> float:
+def _guesses(owner: Ints, freedom: Ints, squares: Floats, repeats: Ints, scatter: Floats) -> float:
     """How many repeats everyone's noise is worth: Buhlmann-Straub's credibility constant.
 
     It is small where groups differ by much more than chance, and large where they do not.
+    The first three have an entry for each repeated pair, and the others for each group.
     """
-    is_repeated = pairs.counts > 1
     groups, total = np.count_nonzero(repeats), repeats.sum()
-    if groups < 2 or is_repeated.sum() == groups:
+    if groups < 2 or len(owner) == groups:
         return _LEAST_GUESSES
-    freedom, own = pairs.counts[is_repeated] - 1, scatter / np.maximum(repeats, 1)
-    misses = pairs.scatter[is_repeated] / freedom - own[group[is_repeated]]
+    own = scatter / np.maximum(repeats, 1)
+    misses = squares / freedom - own[owner]
     within = np.sum(freedom * misses**2) / (len(freedom) - groups)
     excess = np.sum(repeats * (own - scatter.sum() / total) ** 2) - (groups - 1) * within
     between = excess / (total - np.sum(repeats**2) / total)

@@ -49,6 +49,11 @@ class Pairs:
         return np.diff(self.starts)
 
     @cached_property
+    def repeated(self) -> Ints:
+        """The pairs with more than one row."""
+        return np.flatnonzero(self.counts > 1)
+
+    @cached_property
     def values(self) -> Floats:
         """One for each of `rows`."""
         return self.ratings.value.take(self.rows)
@@ -76,5 +81,5 @@ class Pairs:
 
     def successive(self) -> tuple[Floats, Floats]:
         """Every answer that has a next one in its pair, and that next one."""
-        has_next = self.owner[1:] == self.owner[:-1]
-        return self.values[:-1][has_next], self.values[1:][has_next]
+        has_next = np.flatnonzero(self.owner[1:] == self.owner[:-1])
+        return self.values[has_next], self.values[has_next + 1]

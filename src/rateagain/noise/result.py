@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from rateagain.display import cards
+from rateagain.noise.basis import LEAST_REPEATS
 
 _Rows: TypeAlias = list[tuple[str, ...]]
 """A header and its rows."""
 
-_FEW_REPEATS = 30
 _SHOWN_TRIALS, _SHOWN_IDS, _LONGEST_ID = 10, 3, 40
 
 DUPLICATED = (
@@ -111,7 +111,7 @@ class Noise:
             )
         if self.reliability is not None:
             lines.append(f"Test-retest reliability: {self.reliability:.3f}.")
-        if self.repeated < _FEW_REPEATS:
+        if self.repeated < LEAST_REPEATS:
             lines.append("With so few repeats, these figures are rough.")
         return "\n".join(lines)
 
