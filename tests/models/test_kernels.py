@@ -15,15 +15,18 @@ from rateagain.errors import InputError
 from rateagain.kernels.memory import aligned
 from rateagain.kernels.threads import even_slices, thread_count
 from rateagain.models.affinity import CLOSED, Affinity
-from rateagain.models.bayes.echoes import echo_weights, fill_expectations, fill_surprises
+from rateagain.models.bayes.echoes import echo_weights
+from rateagain.models.bayes.forecasts import fill_forecasts, fill_surprises
 from rateagain.models.bayes.prior import solve_lower
 from rateagain.models.bayes.shard import Given, Shard
+from rateagain.models.best import best_open
 from rateagain.models.companions import shared_sums
 from rateagain.models.concepts import Concepts
 from rateagain.models.histories import Histories, order_by
 from rateagain.models.means import ItemMean
 from rateagain.models.model import NoSettings, People
-from rateagain.models.products import products_with, sum_rows
+from rateagain.models.panels import Panels
+from rateagain.models.products import sum_rows
 from rateagain.models.ranking import Audience, Ranker, Request, like_probability
 from rateagain.models.spectrum import damping
 from rateagain.models.training import Training
@@ -155,8 +158,13 @@ def test_echoes(training):
         aligned(random.normal(0, 0.3, (n, 16))) for n in (rows.item_count, len(rows))
     )
     factors, rated = profiles @ design.T, dense(rows)
-    surprises = np.empty_like(rows.value)
-    fill_surprises(rows.starts, rows.item, rows.value - 3, design, profiles, surprises)
+    profiles = np.hstack([profiles, random.random(profiles.shape, "f")])
+    variances = random.random((rows.item_count, 2), "f")
+    noise, doubt = profiles[:, -2, None] * variances[:, 0], profiles[:, -1, None] + variances[:, 1]
+    surprises, *spreads = found = np.empty((3, len(rows.value)), "f")
+    fill_surprises(rows.starts, rows.item, rows.value - 3, design, variances, profiles, found)
+    for own, twin in zip(spreads, (noise, doubt), strict=True):
+        np.testing.assert_allclose(own, twin[rows.person, rows.item], atol=1e-6)
     surprise = dense(rows, rows.value - 3) - factors * rated
     np.testing.assert_allclose(dense(rows, surprises), surprise, atol=1e-5)
 
@@ -168,36 +176,22 @@ def test_echoes(training):
     )
 
     person, item = np.indices(rated.shape, np.int32).reshape(2, -1)
-    expected, settled = np.empty((2, rated.size), "f")
-    fill_expectations(
-        *(
-            person,
-            item,
-            rows.starts,
-            rows.item,
-            rows.value,
-            rows.trials,
-            np.float32(3),
-            np.float32(1),
-        ),
-        *(
-            design,
-            profiles,
-            companions.item,
-            weights,
-            training.themes.vectors,
-            np.float32(0),
-            np.float32(0.6),
-        ),
-        *(np.zeros((rows.item_count, 5), "f"), expected, settled),
+    expected, margins = np.empty((2, rated.size), "f")
+    scratch = np.zeros((rows.item_count, 5), "f")
+    fill_forecasts(
+        *(person, item, rows.starts, rows.item, rows.value, rows.trials, profiles, scratch),
+        *(expected, margins, np.array([3, 1, 1.3, 0.6, 0], "f"), design, variances),
+        *(companions.item, weights, *training.themes.vectors),
     )
     echo = (surprise[:, companions.item] * weights).sum(2) / (
         1 + (rated[:, companions.item] * weights).sum(2)
     )
     known = dense(rows, 0.4 / (0.4 + 0.6 / rows.trials))
-    np.testing.assert_allclose(settled, known.ravel(), atol=1e-6)
+    variance = noise * (1 - 0.4 * known) + doubt * (1 - known) ** 2
+    np.testing.assert_allclose(margins, 1.3 * np.sqrt(variance).ravel(), atol=1e-5)
+    assert not scratch[:, :2].any()
     np.testing.assert_allclose(
-        expected, (factors + echo + known * (surprise - echo)).ravel(), atol=1e-5
+        expected, (3 + factors + echo + known * (surprise - echo)).ravel(), atol=1e-5
     )
 
 
@@ -277,4 +271,14 @@ def test_a_triangle_is_solved_as_numpy_solves_it():
 
 def test_products_with_one_row_are_those_of_numpy():
     table = aligned(np.random.default_rng(0).normal(size=(21, 32)))
-    assert np.allclose(products_with(table, 20), table @ table[20], atol=1e-4)
+    assert np.allclose(Panels.of(table).products_with(20), table @ table[20], atol=1e-4)
+    assert np.array_equal(Panels.of(table).rows(np.array([20, 3])), table[[20, 3]])
+
+
+@pytest.mark.parametrize("n", [1, 7, 33, 50, 80])
+def test_the_best_open_values_are_those_of_a_stable_sort(n):
+    random = np.random.default_rng(n)
+    values, is_open = random.choice([-1.0, 0, 1, 2], 50), random.random(50) < 0.7
+    expected = [each for each in np.argsort(-values, kind="stable") if is_open[each]][:n]
+    scores, numbers = best_open(values, is_open, n)
+    assert (numbers.tolist(), scores.tolist()) == (expected, values[expected].tolist())

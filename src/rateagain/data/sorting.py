@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from rateagain.data.arrays import Floats, Ints, Mask
+from rateagain.data.arrays import Ints, Mask
 
 _BITS = 63
 _BLOCK = 1 << 16
@@ -73,14 +73,6 @@ class Sorted:
             block = self._packed[first : first + _BLOCK + 1]
             ties[first : first + _BLOCK] = (block[1:] ^ block[:-1]) <= lower_bits
         return ties
-
-
-def highest(values: Floats, n: int) -> Ints:
-    """The places of the `n` highest, best first and earlier first among equals, in linear time."""
-    keys, places = -values, np.arange(len(values))
-    if n < len(values):
-        places = np.flatnonzero(~(keys > np.partition(keys, n - 1)[n - 1]))
-    return places[keys[places].argsort(kind="stable")[:n]]
 
 
 def places_in_runs(counts: Ints) -> Ints:

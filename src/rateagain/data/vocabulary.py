@@ -1,7 +1,7 @@
 """Ids, which are text, and the row numbers that stand for them inside the library."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Self
@@ -16,6 +16,7 @@ ABSENT = -1
 """The number of an id that a vocabulary does not hold."""
 
 _NO_BREAK_SPACE = "\u00a0"
+_PLAIN_IDS = frozenset({str, int})
 _NUMPY_INTEGERS = (pl.Int32, pl.Int64, pl.UInt32)
 _FREE_CODES = 1 << 16
 """A table this long takes less time than planning a join."""
@@ -52,17 +53,23 @@ def id_column(values: pl.Series) -> pl.Series:
 
 def picked(column: pl.Series, rows: Ints | Mask) -> pl.Series:
     """`column.gather(rows)`, without the query plan that takes longer than a short list does."""
-    return column[pl.Series(rows.astype(np.uint32))]
+    if len(rows) == 1 or (len(rows) and not np.count_nonzero(rows)):
+        return column.new_from_index(int(rows[0]), len(rows))
+    return column[as_rows(rows)]
+
+
+def as_rows(rows: Ints | Mask) -> pl.Series:
+    """The kind of index that a series takes soonest."""
+    return pl.Series("", rows.astype(np.uint32))
 
 
 def frame_of(columns: Mapping[str, pl.Series | Floats | Ints]) -> pl.DataFrame:
     """`pl.DataFrame(columns)`, without the checks that take longer than a short list does."""
-    return pl.DataFrame(
-        [
-            column.alias(name) if isinstance(column, pl.Series) else pl.Series(name, column)
-            for name, column in columns.items()
-        ]
-    )
+    first, *others = [
+        column.alias(name) if isinstance(column, pl.Series) else pl.Series(name, column)
+        for name, column in columns.items()
+    ]
+    return first.to_frame().hstack(others)
 
 
 class Vocabulary:
@@ -70,6 +77,7 @@ class Vocabulary:
 
     def __init__(self, ids: pl.Series) -> None:
         self.ids = ids
+        self._count = len(ids)
 
     @classmethod
     def encode(cls, column: pl.Series) -> tuple[Self, Ints]:
@@ -93,7 +101,7 @@ class Vocabulary:
         return vocabulary, table.take(codes)
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return self._count
 
     def numbers(self, column: pl.Series) -> Ints:
         """Each row's number, or `ABSENT`."""
@@ -102,6 +110,15 @@ class Vocabulary:
     def numbers_of(self, ids: Iterable[str]) -> Ints:
         """`numbers` for a few ids, in a time that does not grow with the vocabulary."""
         return np.array([self._index.get(text, ABSENT) for text in ids], dtype=np.int32)
+
+    def numbers_if_held(self, ids: Sequence[object]) -> Ints | None:
+        """Quicker still, for the usual case: every id is here, just as it is written."""
+        if _PLAIN_IDS.issuperset(map(type, ids)):
+            try:
+                return np.fromiter(map(self._index.__getitem__, map(str, ids)), np.int32, len(ids))
+            except KeyError:
+                pass
+        return None
 
     def lacking(self, ids: Iterable[str]) -> list[str]:
         return [text for text in ids if text not in self._index]

@@ -93,6 +93,27 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
 
 
 @intrinsic
+def transpose(_: Any, array: Any, offset: Any) -> Any:
+    """In place, the square of `LANES` by `LANES` adjacent cells that starts at `offset`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        first = builder.bitcast(_address(context, builder, signature, args), _VECTOR.as_pointer())
+        places = [builder.gep(first, [ir.IntType(32)(row)]) for row in range(LANES)]
+        rows, half = [builder.load(place, align=4) for place in places], LANES // 2
+        riffles = [[at + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for at in (0, half)]
+        for _ in range(LANES.bit_length() - 1):
+            rows = [
+                builder.shuffle_vector(*pair, _INTEGERS(riffle))
+                for pair in zip(rows[:half], rows[half:], strict=True)
+                for riffle in riffles
+            ]
+        for row, place in zip(rows, places, strict=True):
+            builder.store(row, place, align=4)
+
+    return (types.none(array, offset), emit) if _is_flat_float32(array) else None
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Start bringing a cell into the cache, for a step that will soon need it."""
 
@@ -132,6 +153,7 @@ def _arithmetic(function: Any, instruction: str) -> None:
 _arithmetic(operator.add, "fadd")
 _arithmetic(operator.sub, "fsub")
 _arithmetic(operator.mul, "fmul")
+_arithmetic(operator.truediv, "fdiv")
 
 
 @intrinsic
@@ -153,6 +175,15 @@ def total(_: Any, lanes: Any) -> Any:
         return builder.call(function, [ir.FloatType()(-0.0), args[0]], fastmath=("reassoc",))
 
     return types.float32(_lanes), emit
+
+
+@intrinsic
+def root(_: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{LANES}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    return _lanes(_lanes), emit
 
 
 def _chooser(comparison: str) -> Any:

@@ -1,6 +1,7 @@
 """Arrays laid out for SIMD."""
 
 import math
+import threading
 
 import numpy as np
 
@@ -15,6 +16,17 @@ def aligned_zeros(*shape: int) -> Floats:
     memory = np.zeros(size + _CACHE_LINE, np.uint8)
     skip = -memory.ctypes.data % _CACHE_LINE
     return memory[skip : skip + size].view(np.float32).reshape(shape)
+
+
+class Scratch(threading.local):
+    """Each thread's own `aligned_zeros`, kept for a kernel that leaves them fit to use again."""
+
+    _kept: Floats = np.zeros((), np.float32)
+
+    def __call__(self, *shape: int) -> Floats:
+        if self._kept.shape != shape:
+            self._kept = aligned_zeros(*shape)
+        return self._kept
 
 
 def aligned(array: Floats) -> Floats:

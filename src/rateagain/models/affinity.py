@@ -18,15 +18,14 @@ from rateagain.kernels.lanes import (
     PAD,
     larger,
     load,
-    load_one,
     padded,
     smaller,
-    spread,
     store,
 )
-from rateagain.kernels.memory import aligned, aligned_zeros
+from rateagain.kernels.memory import Scratch, aligned
 from rateagain.models.histories import Histories
-from rateagain.models.products import TILE, add_rows, products_with, tile_product
+from rateagain.models.panels import Panels, fill_products, panel_start
+from rateagain.models.products import TILE, add_rows, tile_product
 from rateagain.models.sparse import Sparse
 from rateagain.models.spectrum import damping
 from rateagain.models.themes import Themes
@@ -53,6 +52,7 @@ _CHANCE_TIES = 2.0
 
 _FLOOR = 0.01
 """No item falls below this share of its affinity for someone with no history."""
+_CODE, _CODES, _SHARES = Scratch(), Scratch(), Scratch()
 
 
 @step
@@ -78,6 +78,11 @@ def _fill(
     starts: Ints,
     rated: Ints,
     value: Floats,
+    ceiling: Floats,
+    affinity: Floats,
+    code: Floats,
+    codes: Floats,
+    shares: Floats,
     low: np.float32,
     middle: np.float32,
     encoder: Floats,
@@ -86,16 +91,12 @@ def _fill(
     decoder: Floats,
     links: Ints,
     link_weights: Floats,
-    themes: Sparse,
-    arrivals: Sparse,
-    shares: Floats,
     floor: Floats,
-    ceiling: Floats,
-    codes: Floats,
-    affinity: Floats,
+    theme_parts: tuple[Ints, Ints, Floats],
+    arrival_parts: tuple[Ints, Ints, Floats],
 ) -> None:
     rank, items = encoder.shape[1], affinity.shape[1]
-    code = codes[TILE]
+    themes, arrivals = Sparse(*theme_parts), Sparse(*arrival_parts)
     for first in range(0, len(people), TILE):
         count = min(TILE, len(people) - first)
         for slot in range(count):
@@ -104,18 +105,14 @@ def _fill(
                 store(code, cell, load(typical, cell))
             add_rows(code, 0, encoder, rated[starts[person] : starts[person + 1]], rank)
             for cell in range(rank):
-                codes[cell * TILE // rank, cell * TILE % rank + slot] = code[cell]
-        for left in range(0, items, LANES):
-            panel = left // PAD * PAD * rank + left % PAD
-            at = first * items + left
-            if count == 1:
-                alone = spread(0.0)
-                for cell in range(rank):
-                    alone = alone + load_one(code, cell) * load(decoder, panel + cell * PAD)
-                store(affinity, at, alone)
-                continue
-            for sums in tile_product(codes, 0, TILE, decoder, panel, PAD, rank):
-                store(affinity, at, sums)
+                codes[cell, slot] = code[cell]
+        if count == 1:
+            fill_products(decoder, code, 0, 1, affinity[first])
+        for left in range(0, items if count > 1 else 0, LANES):
+            at, end = first * items + left, (first + count) * items
+            for sums in tile_product(codes, 0, TILE, decoder, panel_start(left, rank), PAD, rank):
+                if at < end:
+                    store(affinity, at, sums)
                 at += items
         for slot in range(first, first + count):
             row, person = affinity[slot], people[slot]
@@ -137,6 +134,28 @@ def _fill(
 
 
 @kernel
+def _add_links(
+    rated: Ints,
+    value: Floats,
+    items: Ints,
+    low: np.float32,
+    middle: np.float32,
+    links: Ints,
+    link_weights: Floats,
+    terms: Floats,
+) -> np.float32:
+    """Returns how many typical ratings' links come on top."""
+    say, typicals = _link_shares(len(rated))
+    for entry, item in enumerate(rated):
+        pull = say * _tolerance(value[entry], low, middle)
+        for place in range(links.shape[1]):
+            for column in range(len(items)):
+                if links[item, place] == items[column]:
+                    terms[entry, column] += pull * link_weights[item, place]
+    return typicals
+
+
+@kernel
 def _subtract_linked(decoder: Floats, links: Ints, link_weights: Floats, net: Floats) -> None:
     for item in range(len(links)):
         for place in range(links.shape[1]):
@@ -145,6 +164,12 @@ def _subtract_linked(decoder: Floats, links: Ints, link_weights: Floats, net: Fl
                 source, target = decoder[item], net[links[item, place]]
                 for cell in range(len(source)):
                     target[cell] -= weight * source[cell]
+
+
+@kernel
+def _draw_linked(cosines: Floats, linked: Ints, weights: Floats) -> None:
+    for place, item in enumerate(linked):
+        cosines[item] += min(weights[place] / _LINK_WEIGHT, 1) * (1 - cosines[item])
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,63 +238,43 @@ class Affinity:
 
     def of_people(self, histories: Histories, people: Ints, ceiling: Floats) -> Floats:
         """A row for each of `people`, padded with `CLOSED`. Rated items are closed too."""
-        panels, floor, arrivals = self._layout
-        affinity = np.empty((-(-len(people) // TILE) * TILE, len(floor)), np.float32)
-        _fill(
-            *(
-                people,
-                histories.starts,
-                histories.item,
-                histories.value,
-                np.float32(self.low),
-                np.float32(self.middle),
-            ),
-            *(
-                self.encoder,
-                self._typical,
-                self._typical_links,
-                panels,
-                self.links,
-                self.link_weights,
-            ),
-            *(self.themes.vectors, arrivals, np.zeros(len(floor), np.float32), floor, ceiling),
-            *(aligned_zeros(TILE + 1, len(self._typical)), affinity),
-        )
-        return affinity[: len(people)]
+        affinity, rank = np.empty((len(people), len(ceiling)), np.float32), self.encoder.shape[1]
+        asked = people, histories.starts, histories.item, histories.value, ceiling
+        scratch = _CODE(rank), _CODES(rank, TILE), _SHARES(len(ceiling))
+        _fill(*asked, affinity, *scratch, *self._for_kernel)
+        return affinity
 
     def terms(self, rated: Ints, value: Floats, items: Ints) -> tuple[Floats, Floats]:
         """`of_people` taken apart: what everyone starts from, and what each rating adds."""
-        decoder = self._layout[0][items // PAD, :, items % PAD].T
-        is_linked = self.links[rated, :, None] == items
-        linked = (is_linked * self.link_weights[rated, :, None]).sum(axis=1)
-        say, typicals = _link_shares.py_func(len(rated))  # type: ignore[attr-defined]
-        linked *= say * _tolerance.py_func(value[:, None], self.low, self.middle)  # type: ignore[attr-defined]
-        walked = self.themes.ties(rated, items, power=2, values=self.arrivals).sum(axis=2)
-        liking = np.maximum(value - self.middle, 0)[:, None]
-        start = self._typical @ decoder + typicals * self._typical_links[items]
-        return start, self.encoder[rated] @ decoder + linked + liking * walked
+        decoder = self._net_decoder.rows(items).T
+        terms, links = self.encoder.take(rated, axis=0) @ decoder, (self.links, self.link_weights)
+        low, middle = np.float32(self.low), np.float32(self.middle)
+        typicals = _add_links(rated, value, items, low, middle, *links, terms)
+        if len(self.themes.topics):
+            walked = self.themes.ties(rated, items, power=2, values=self.arrivals).sum(axis=2)
+            terms += np.maximum(value - self.middle, 0)[:, None] * walked
+        return self._typical @ decoder + typicals * self._typical_links[items], terms
 
     def likeness(self, item: int) -> Floats:
         """How far the same people rate `item` and each other item, up to 1."""
-        cosine = products_with(self._directions, item)
-        linked, ties = self.links[item], np.minimum(self.link_weights[item] / _LINK_WEIGHT, 1)
-        cosine[linked] += ties * (1 - cosine[linked])
-        return np.asarray(cosine)
+        cosines = self._directions.products_with(item)
+        _draw_linked(cosines, self.links[item], self.link_weights[item])
+        return cosines
 
     def resemblance_among(self, items: Ints) -> Callable[[int], Floats]:
         """From a place in `items` to its cosine with each: by topics, or else by raters."""
         if len(self.themes.topics):
             rows = self.themes.vectors.take(items)
             return lambda place: self.themes.cosines(items[place], rows)
-        directions = self._directions[items]
+        directions = self._directions.rows(items)
         return lambda place: np.einsum("ij,j->i", directions, directions[place])
 
     @cached_property
-    def _directions(self) -> Floats:
+    def _directions(self) -> Panels:
         vectors = np.sign(self.encoder) * np.sqrt(self.encoder * self.decoder)
         squares = (vectors**2).sum(axis=1, keepdims=True)
         typical = np.median(squares[squares > 0]) if squares.any() else 1
-        return aligned(vectors / np.sqrt(squares + typical))
+        return Panels.of(vectors / np.sqrt(squares + typical))
 
     @cached_property
     def _typical(self) -> Floats:
@@ -283,15 +288,22 @@ class Affinity:
         return aligned(sums_by(self.links.ravel(), pulls.ravel(), padded(len(pulls))))
 
     @cached_property
-    def _layout(self) -> tuple[Floats, Floats, Sparse]:
-        """The decoder in panels, the padded floor, and the arrivals by topic.
+    def _net_decoder(self) -> Panels:
+        """What the links add on average is taken off, so they carry only the unexpected.
 
-        What the links add on average is taken off the decoder, so they carry only the unexpected:
-        not having rated a companion that broad taste predicts counts against an item.
+        Not having rated a companion that broad taste predicts then counts against an item.
         """
-        items, rank = self.encoder.shape
-        rows, floor = np.zeros((padded(items), rank), np.float32), aligned_zeros(padded(items))
-        rows[:items], floor[:items] = self.decoder, self.floor
+        rows = self.decoder.copy()
         _subtract_linked(self.decoder, self.links, self.link_weights, rows)
-        arrivals = self.themes.vectors._replace(values=self.arrivals).transposed(items)
-        return aligned(rows.reshape(-1, PAD, rank).transpose(0, 2, 1)), floor, arrivals
+        return Panels.of(rows)
+
+    @cached_property
+    def _for_kernel(self) -> tuple[Any, ...]:
+        items, themes = len(self.floor), self.themes.vectors
+        return (
+            *(np.float32(self.low), np.float32(self.middle), self.encoder, self._typical),
+            *(self._typical_links, self._net_decoder.cells, self.links, self.link_weights),
+            aligned(np.pad(self.floor, (0, padded(items) - items))),
+            # Numba tells the type of a plain tuple sooner.
+            *(tuple(themes), tuple(themes._replace(values=self.arrivals).transposed(items))),
+        )

@@ -12,7 +12,7 @@ from rateagain.models.products import TILE
 from rateagain.models.ranking import Audience, Lists, Ranker, Request
 from rateagain.progress import tracked
 
-_BLOCK_PAIRS = 20_000
+_LEAST_BLOCK, _BLOCK_PAIRS = 2_000, 20_000
 _BLOCK_CELLS = 1_000_000
 _BLOCKS_A_THREAD = 16
 
@@ -26,16 +26,20 @@ def _rounds(size: int, block: int) -> list[list[slice]]:
 
 def forecast_pairs(model: Model, people: People, person: Ints, item: Ints) -> Forecast:
     """`model.predict` for pairs in any order."""
-    if len(person) == 1:
+    if len(person) <= 1:
         return model.predict(people, person, item)
     order = order_by(person, len(people.histories))
-    whole = Forecast(*np.empty((2, len(order))))
+    whole = Forecast(np.empty(len(order)), np.empty(len(order)))
 
     def fill(block: slice) -> None:
         pairs = order[block]
         whole.mean[pairs], whole.margin[pairs] = model.predict(people, person[pairs], item[pairs])
 
-    for blocks in tracked(_rounds(len(order), _BLOCK_PAIRS), "Predicting"):
+    if len(order) <= _LEAST_BLOCK:
+        fill(slice(None))
+        return whole
+    block = min(max(len(order) // 8, _LEAST_BLOCK), _BLOCK_PAIRS)
+    for blocks in tracked(_rounds(len(order), block), "Predicting"):
         in_parallel(fill, blocks)
     return whole
 

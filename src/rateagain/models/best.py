@@ -1,10 +1,12 @@
-"""Keeping the best few of a stream, inside a kernel: a heap whose root is the worst one kept.
+"""Keeping the best few of a stream: a heap whose root is the worst one kept.
 
 Of equal scores the lower number is the better, so that no result depends on the order of offers.
 """
 
-from rateagain.data.arrays import Floats, Ints
-from rateagain.kernels.compiling import step
+import numpy as np
+
+from rateagain.data.arrays import Floats, Ints, Mask
+from rateagain.kernels.compiling import kernel, step
 
 
 @step
@@ -40,3 +42,24 @@ def sort_best(scores: Floats, numbers: Ints) -> None:
         score, number = scores[size], numbers[size]
         scores[size], numbers[size] = scores[0], numbers[0]
         _replace_root(scores, numbers, size, score, number)
+
+
+@kernel
+def _keep_open(values: Floats, is_open: Mask, scores: Floats, numbers: Ints) -> int:
+    for place in range(len(scores)):
+        scores[place], numbers[place] = -np.inf, len(values)
+    worst, kept = scores[0], 0
+    for number, value in enumerate(values):
+        if value > worst and is_open[number]:
+            offer(scores, numbers, value, number)
+            worst, kept = scores[0], kept + 1
+    sort_best(scores, numbers)
+    return min(kept, len(scores))
+
+
+def best_open(values: Floats, is_open: Mask, n: int) -> tuple[Floats, Ints]:
+    """The `n` highest of the open values, best first, and their numbers."""
+    n = min(n, len(values))
+    scores, numbers = np.empty(n), np.empty(n, np.int32)
+    count = _keep_open(values, is_open, scores, numbers)
+    return scores[:count], numbers[:count]

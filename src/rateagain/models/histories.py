@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from rateagain.data.arrays import Floats, Ints, Mask, sums_by
+from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.data.blocks import ROWS_A_BLOCK, constant
 from rateagain.data.ratings import Ratings
-from rateagain.kernels.compiling import kernel
+from rateagain.kernels.compiling import kernel, step
 from rateagain.kernels.threads import even_slices, streamed
 
 _HALF_LIFE = 365.25 * 86_400
@@ -48,6 +48,50 @@ def _place(keys: Ints, next_place: Ints, order: Ints) -> None:
     for row in range(len(keys)):
         order[next_place[keys[row]]] = row
         next_place[keys[row]] += 1
+
+
+@step
+def _freshness(time: Floats, row: int, latest: float) -> float:
+    return 0.5 ** ((latest - time[row]) / _HALF_LIFE) if len(time) and time[row] < latest else 1.0
+
+
+@kernel
+def _fold_trials(
+    person: Ints,
+    item: Ints,
+    value: Floats,
+    time: Floats,
+    starts: Ints,
+    means: Floats,
+    trials: Floats,
+    scatter: Floats,
+    repeats: Floats,
+) -> int:
+    """From sorted rows to pairs, whose items move to the front. `time` may be empty."""
+    first = pairs = 0
+    while first < len(item):
+        who, end = person[first], first + 1
+        while end < len(item) and item[end] == item[first] and person[end] == who:
+            end += 1
+        mean, weights = value[first], 1.0
+        if end > first + 1:
+            latest, total, weights = -np.inf, 0.0, 0.0
+            for moment in time[first:end]:
+                latest = moment if moment > latest else latest
+            for row in range(first, end):
+                total += _freshness(time, row, latest) * value[row]
+                weights += _freshness(time, row, latest)
+            mean = total / weights
+            for row in range(first, end):
+                weight = _freshness(time, row, latest)
+                scatter[who] += weight * (value[row] - mean) ** 2
+                repeats[who] += weight * (1 - weight / weights)
+        item[pairs], means[pairs], trials[pairs] = item[first], mean, weights
+        first, pairs = end, pairs + 1
+        starts[who + 1] = pairs
+    for who in range(1, len(starts)):
+        starts[who] = max(starts[who], starts[who - 1])
+    return pairs
 
 
 def starts_of(keys: Ints, groups: int) -> Ints:
@@ -98,8 +142,8 @@ class Histories:
         shape = len(ratings.users) + 1, len(ratings.items) + 1
         if len(ratings) > ROWS_A_BLOCK:
             return cls._of_many(ratings, *shape)
-        if not (rated := ratings.rated).all():
-            ratings = ratings.take(rated)
+        if np.count_nonzero(np.isnan(ratings.value)):
+            ratings = ratings.take(ratings.rated)
         return cls.gather(ratings.user, ratings.item, ratings.value, ratings.time, *shape)
 
     @classmethod
@@ -138,32 +182,22 @@ class Histories:
         cls, person: Ints, item: Ints, value: Floats, time: Floats | None, people: int, items: int
     ) -> Self:
         """From one row for each trial, in any order."""
-        order = order_by(item, items)
-        order = order[order_by(person[order], people)]
-        person, item, value = person[order], item[order], value[order]
-        is_first = np.ones(len(item), np.bool_)
-        is_first[1:] = (item[1:] != item[:-1]) | (person[1:] != person[:-1])
-        if is_first.all():
-            trials: Floats = np.ones(len(item), np.float32)
-            scatter: Floats = np.zeros(people)
-            repeats = scatter
+        if len(item) <= _FEW_KEYS:
+            order: Ints = np.lexsort((item, person))
         else:
-            weight = _freshness(None if time is None else time[order], is_first)
-            pair = np.cumsum(is_first) - 1
-            trials = sums_by(pair, weight)
-            mean = sums_by(pair, weight * value) / trials
-            scatter = sums_by(person, weight * (value - mean[pair]) ** 2, people)
-            repeats = sums_by(person, weight * (1 - weight / trials[pair]), people)
-            person, item, value = person[is_first], item[is_first], mean
-        return cls(
-            starts=starts_of(person, people),
-            item=item.astype(np.int32, copy=False),
-            value=value.astype(np.float32),
-            trials=trials.astype(np.float32, copy=False),
-            scatter=scatter,
-            repeats=repeats,
-            item_count=items,
+            order = order_by(item, items)
+            order = order.take(order_by(person.take(order), people))
+        item = item.take(order).astype(np.int32, copy=False)
+        times = np.empty(0) if time is None else time.take(order)
+        means, trials = np.empty(len(item), np.float32), np.empty(len(item), np.float32)
+        starts, scatter, repeats = (
+            np.zeros(people + 1, np.int64),
+            np.zeros(people),
+            np.zeros(people),
         )
+        rows = person.take(order), item, value.take(order), times
+        used = slice(_fold_trials(*rows, starts, means, trials, scatter, repeats))
+        return cls(starts, item[used], means[used], trials[used], scatter, repeats, items)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -171,7 +205,11 @@ class Histories:
     @cached_property
     def counts(self) -> Ints:
         """How many items each person has rated."""
-        return np.diff(self.starts)
+        return self.starts[1:] - self.starts[:-1]
+
+    @cached_property
+    def is_empty(self) -> Mask:
+        return np.asarray(self.starts[1:] == self.starts[:-1])
 
     @cached_property
     def item_counts(self) -> Ints:
@@ -193,6 +231,19 @@ class Histories:
         return Histories(
             starts, *columns, self.scatter[people], self.repeats[people], self.item_count
         )
+
+    def without_each(self, person: int, left_out: Ints) -> "Histories":
+        """A copy of one person's row for each of its entries `left_out`, and last a whole one."""
+        own, copies = self.entries(person), len(left_out) + 1
+        count = own.stop - own.start
+        entries = np.arange(own.start, own.stop)
+        shorter = entries[:-1] + (entries[:-1] >= entries[left_out, None])
+        entries, starts = np.concatenate([shorter.ravel(), entries]), np.arange(copies + 1)
+        starts *= count - 1
+        starts[-1] += 1
+        columns = self.item[entries], self.value[entries], self.trials[entries]
+        scatter, repeats = self.scatter[person].repeat(copies), self.repeats[person].repeat(copies)
+        return Histories(starts, *columns, scatter, repeats, self.item_count)
 
     def run(self, people: slice) -> "Histories":
         """Some adjacent rows, without a copy of their entries."""
@@ -253,11 +304,3 @@ class Matrix:
     @cached_property
     def by_item(self) -> Histories:
         return self.by_user.transposed()
-
-
-def _freshness(time: Floats | None, is_first: Mask) -> Floats:
-    if time is None:
-        return np.ones(len(is_first))
-    latest = np.fmax.reduceat(time, np.flatnonzero(is_first))
-    age = np.nan_to_num(latest[np.cumsum(is_first) - 1] - time)
-    return np.asarray(0.5 ** (age / _HALF_LIFE))

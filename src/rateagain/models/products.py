@@ -87,19 +87,6 @@ def sum_rows(starts: Ints, members: Ints, table: Floats) -> Floats:
     return sums
 
 
-@kernel
-def _fill_products(table: Floats, row: int, products: Floats) -> None:
-    for other in range(len(table)):
-        products[other] = row_product(table, other, table, row)
-
-
-def products_with(table: Floats, row: int) -> Floats:
-    """`table @ table[row]`, which would wake the threads of BLAS."""
-    products = np.empty(len(table), np.float32)
-    _fill_products(table, range(len(table))[row], products)
-    return products
-
-
 def row_blocks(rows: int) -> list[slice]:
     """For work on a tall matrix that would otherwise make a second one."""
     return [slice(first, min(first + _BLOCK_ROWS, rows)) for first in range(0, rows, _BLOCK_ROWS)]

@@ -6,13 +6,14 @@ result is exactly that of scoring every item.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
 from rateagain.data.scale import Scale
-from rateagain.kernels.compiling import kernel
+from rateagain.kernels.compiling import kernel, step
 from rateagain.kernels.lanes import LANES, larger, load, lowest_bit, padded, reaching, spread, store
 from rateagain.models.affinity import Affinity
 from rateagain.models.best import offer, sort_best
@@ -23,6 +24,8 @@ from rateagain.models.model import Forecast, Model, People
 _LOGISTIC_REACH = float(np.log(9))
 """80% of a logistic distribution lies within this of its mean."""
 _ANY_OPEN = np.float32(1e-30)
+_Liking: TypeAlias = tuple[float, float]
+"""`Scale.like_boundary`, and the least margin to reckon with."""
 
 
 class Audience(NamedTuple):
@@ -50,8 +53,25 @@ class Lists(NamedTuple):
     score: Floats
 
 
+_ROW, _PERSON, _ITEM = range(3)
+_VALUE, _MEAN, _MARGIN = range(3)
+"""The rows of the two tables that have a column for each candidate."""
+
+
+@step
+def _like_probability(mean: float, margin: float, boundary: float, least_margin: float) -> float:
+    distance = (boundary - mean) / max(margin, least_margin) * _LOGISTIC_REACH
+    return float(1 / (1 + np.exp(np.float32(min(distance, 30)))))
+
+
 @kernel
-def _fill_maxima(affinity: Floats, maxima: Floats) -> None:
+def _fill_probabilities(mean: Floats, margin: Floats, liking: _Liking, out: Floats) -> None:
+    for pair in range(len(out)):
+        out[pair] = _like_probability(mean[pair], margin[pair], *liking)
+
+
+@kernel
+def _begin(affinity: Floats, maxima: Floats, reached: Floats, scores: Floats, best: Ints) -> None:
     """Deal each row's cells round into groups, and keep the largest of each."""
     items, groups = affinity.shape[1], maxima.shape[1]
     for row in range(len(affinity)):
@@ -60,44 +80,85 @@ def _fill_maxima(affinity: Floats, maxima: Floats) -> None:
             for left in range(group, items, groups):
                 largest = larger(largest, load(affinity, row * items + left))
             store(maxima, row * groups + group, largest)
+        reached[row] = np.inf
+        for place in range(best.shape[1]):
+            scores[row, place], best[row, place] = 0, -1
 
 
 @kernel
-def _fill_between(
-    affinity: Floats, lows: Floats, highs: Floats, rows: Ints, items: Ints, values: Floats
+def _lower_bars(
+    affinity: Floats,
+    who: Ints,
+    bars: Floats,
+    column: int,
+    reached: Floats,
+    found: int,
+    numbers: Ints,
+    figures: Floats,
 ) -> int:
-    found = 0
+    """Add the candidates that lie between each row's new bar and the one that it had reached."""
     for row in range(len(affinity)):
-        cells, low, high = affinity[row], lows[row], highs[row]
+        cells, low, high = affinity[row], max(bars[row, column], _ANY_OPEN), reached[row]
         for left in range(0, len(cells) if low < high else 0, LANES):
             hits = reaching(load(cells, left), low) & ~reaching(load(cells, left), high)
             while hits:
                 item = left + lowest_bit(hits)
-                rows[found], items[found], values[found] = row, item, cells[item]
+                numbers[_ROW, found], numbers[_PERSON, found] = row, who[row]
+                numbers[_ITEM, found], figures[_VALUE, found] = item, cells[item]
                 found += 1
                 hits &= hits - 1
+        reached[row] = low
     return found
 
 
 @kernel
-def _offer_all(rows: Ints, scores: Floats, first: int, best_scores: Floats, best: Ints) -> None:
-    for candidate in range(len(rows)):
-        row = rows[candidate]
-        if scores[candidate] > best_scores[row, 0]:
-            offer(best_scores[row], best[row], scores[candidate], first + candidate)
+def _offer_all(
+    first: int,
+    mean: Floats,
+    margin: Floats,
+    liking: _Liking,
+    numbers: Ints,
+    figures: Floats,
+    scores: Floats,
+    best: Ints,
+) -> None:
+    for new in range(len(mean)):
+        candidate = first + new
+        row, value = numbers[_ROW, candidate], figures[_VALUE, candidate]
+        if value > scores[row, 0]:
+            score: Any = np.float32(value * _like_probability(mean[new], margin[new], *liking))
+            if score > scores[row, 0]:
+                figures[_MEAN, candidate], figures[_MARGIN, candidate] = mean[new], margin[new]
+                offer(scores[row], best[row], score, candidate)
 
 
 @kernel
-def _sort_all(best_scores: Floats, best: Ints) -> None:
+def _list_best(
+    scores: Floats, best: Ints, numbers: Ints, figures: Floats, ints: Ints, floats: Floats
+) -> int:
+    """The columns of `Lists`, and their length."""
+    count = 0
     for row in range(len(best)):
-        sort_best(best_scores[row], best[row])
+        sort_best(scores[row], best[row])
+        for place, candidate in enumerate(best[row]):
+            if candidate >= 0:
+                ints[0, count], ints[1, count] = row, place + 1
+                ints[2, count], floats[2, count] = numbers[_ITEM, candidate], scores[row, place]
+                floats[0, count] = figures[_MEAN, candidate]
+                floats[1, count] = figures[_MARGIN, candidate]
+                count += 1
+    return count
+
+
+def _liking_on(scale: Scale) -> _Liking:
+    return float(scale.like_boundary), 1e-6 * (scale.span or 1)
 
 
 def like_probability(forecast: Forecast, scale: Scale) -> Floats:
     """The chance of a rating of `scale.liked` or more."""
-    margin = np.maximum(forecast.margin, 1e-6 * (scale.span or 1))
-    distance = (scale.like_boundary - forecast.mean) / margin * _LOGISTIC_REACH
-    return np.asarray(1 / (1 + np.exp(np.minimum(distance, 30))), np.float32)
+    probabilities = np.empty(len(forecast.mean), np.float32)
+    _fill_probabilities(*forecast, _liking_on(scale), probabilities)
+    return probabilities
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +169,16 @@ class Ranker:
 
     def likeness(self, item: int) -> Floats:
         """The mean of what the raters, the ratings and the topics say, of those that can."""
-        views = [self.affinity.likeness(item), self.model.likeness(item)]
+        views = [self.model.likeness(item)]
         if len(self.affinity.themes.topics):
             views.append(self.affinity.themes.cosines(item))
-        return np.asarray(sum(known := [view for view in views if view is not None]) / len(known))
+        likeness, count = self.affinity.likeness(item), 1
+        for view in views:
+            if view is not None:
+                likeness += view
+                count += 1
+        likeness *= 1 / count
+        return likeness
 
     def best(self, audience: Audience, who: Ints, request: Request) -> Lists:
         """A list for each of `who`."""
@@ -131,32 +198,31 @@ class Ranker:
 
     def _highest(self, audience: Audience, who: Ints, n: int, ceiling: Floats) -> Lists:
         affinity = self.affinity.of_people(audience.seen, who, ceiling)
-        n = min(n, affinity.shape[1])
-
-        scores, best = np.zeros((len(who), n), np.float32), np.full((len(who), n), -1, np.int32)
-        # Pages of these that are never written cost nothing.
-        rows, items = np.empty((2, affinity.size), np.int32)
-        values = np.empty(affinity.size, np.float32)
-
-        def consider(lows: Floats, highs: Floats, first: int) -> Forecast:
-            count = _fill_between(
-                affinity, lows, highs, rows[first:], items[first:], values[first:]
-            )
-            new = slice(first, first + count)
-            forecast = self.model.predict(audience.people, who[rows[new]], items[new])
-            _offer_all(
-                rows[new], values[new] * like_probability(forecast, self.scale), first, scores, best
-            )
-            return forecast
-
+        people, n = len(who), min(n, len(ceiling))
         guesses = n + n // 2 + 2
-        maxima = np.empty((len(who), padded(2 * guesses)), np.float32)
-        _fill_maxima(affinity, maxima)
-        first_bar = np.sort(maxima)[:, -guesses].copy()
-        likely = consider(first_bar, np.full_like(first_bar, np.inf), 0)
-        possible = consider(np.maximum(scores[:, 0], _ANY_OPEN), first_bar, len(likely.mean))
-        _sort_all(scores, best)
-        row, rank = np.nonzero(best >= 0)
-        chosen = best[row, rank]
-        mean, margin = (np.concatenate(both)[chosen] for both in zip(likely, possible, strict=True))
-        return Lists(row, rank + 1, items[chosen], mean, margin, scores[row, rank])
+        maxima = np.empty((people, padded(2 * guesses)), np.float32)
+        scores, best = np.empty((people, n), np.float32), np.empty((people, n), np.int32)
+        reached = np.empty(people, np.float32)
+        _begin(affinity, maxima, reached, scores, best)
+        maxima.sort()
+
+        # Pages of these that are never written cost nothing.
+        tables = np.empty((3, affinity.size), np.int32), np.empty((3, affinity.size))
+        first = 0
+        for bars, column in (maxima, -guesses), (scores, 0):
+            end = _lower_bars(affinity, who, bars, column, reached, first, *tables)
+            if end > first:
+                pairs = tables[0][_PERSON, first:end], tables[0][_ITEM, first:end]
+                forecast = self.model.predict(audience.people, *pairs)
+                _offer_all(first, *forecast, self._liking, *tables, scores, best)
+            first = end
+        ints, floats = np.empty((3, best.size), np.int32), np.empty((3, best.size))
+        some = slice(_list_best(scores, best, *tables, ints, floats))
+        return Lists(
+            *(ints[0, some], ints[1, some], ints[2, some]),
+            *(floats[0, some], floats[1, some], floats[2, some]),
+        )
+
+    @cached_property
+    def _liking(self) -> _Liking:
+        return _liking_on(self.scale)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
-from rateagain.models.histories import Histories
 from rateagain.models.model import People
 from rateagain.models.ranking import Audience, Ranker, like_probability
 
@@ -36,18 +35,16 @@ def reasons_for(
         return [[] for _ in items]
     start, terms = ranker.affinity.terms(seen.item[all_seen], seen.value[all_seen], items)
     whole = start + terms.sum(axis=0)
-    terms = terms[np.searchsorted(seen.item[all_seen], rated)]
+    terms = terms[seen.item[all_seen].searchsorted(rated)]
     ties = ranker.affinity.themes.ties(rated, items)
-    closeness = terms / np.abs(terms).max(axis=0).clip(1e-20) + ties.sum(axis=2)
-    tried = _likeliest(closeness, rating, max(n, _ALL_TRIED // len(items), 4))
+    tried = _likeliest(terms, ties, rating, max(n, _ALL_TRIED // len(items), 4))
 
-    without = _without_each(histories, person, tried)
-    who, item = (
-        np.repeat(np.arange(len(without), dtype=np.int32), len(items)),
-        np.tile(items, len(without)),
-    )
+    without = histories.without_each(person, tried)
+    who = np.arange(len(without), dtype=np.int32).repeat(len(items))
+    item = items[None].repeat(len(without), axis=0).ravel()
     forecast = ranker.model.predict(People(without, ranker.model.profile(without)), who, item)
-    affinity = np.maximum(np.vstack([whole - terms[tried], whole]), ranker.affinity.floor[items])
+    affinity = np.concatenate([whole - terms[tried], whole[None]])
+    affinity = np.maximum(affinity, ranker.affinity.floor[items])
     scores = affinity * like_probability(forecast, ranker.scale).reshape(affinity.shape)
     effects = (1 - scores[:-1] / scores[-1]) * (rated[tried, None] != items)
 
@@ -62,23 +59,16 @@ def reasons_for(
             topics,
         )
 
-    strongest = np.argsort(-effects, axis=0, kind="stable")[:n].T
+    strongest = (-effects).argsort(axis=0, kind="stable")[:n].T.tolist()
     return [
         [reason(place, column) for place in places if effects[place, column] >= _LEAST_EFFECT]
         for column, places in enumerate(strongest)
     ]
 
 
-def _likeliest(closeness: Floats, rating: Floats, each: int) -> Ints:
+def _likeliest(terms: Floats, ties: Floats, rating: Floats, each: int) -> Ints:
     if len(rating) <= _ALL_TRIED:
         return np.arange(len(rating))
+    closeness = terms / np.abs(terms).max(axis=0).clip(1e-20) + ties.sum(axis=2)
     warmth = 1 + (rating - rating.mean()) / (rating.std() + 1e-6)
     return np.unique(np.argsort(-closeness * warmth.clip(0.1)[:, None], axis=0)[:each])
-
-
-def _without_each(histories: Histories, person: int, left_out: Ints) -> Histories:
-    """A copy of the person's history for each entry left out, and last a whole one."""
-    own = histories.entries(person)
-    is_kept = np.arange(own.stop - own.start) != np.append(left_out, -1)[:, None]
-    copy, entry = np.nonzero(is_kept)
-    return histories.select(np.full(len(is_kept), person), copy, entry + own.start)

@@ -101,6 +101,8 @@ class Themes:
 
     def strongest(self, target: int, ties: Floats) -> list[int]:
         """The topics behind one row of `ties`, strongest first, without those that hardly count."""
+        if not len(ties):
+            return []
         best = np.argsort(-ties, kind="stable")[
             : np.count_nonzero(ties > 0.1 * ties.max(initial=0))
         ]

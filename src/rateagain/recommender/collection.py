@@ -12,7 +12,7 @@ import polars as pl
 from rateagain.data.arrays import Ints, Mask
 from rateagain.data.catalog import BROADER, Catalog
 from rateagain.data.ratings import Ratings
-from rateagain.data.vocabulary import Vocabulary, picked
+from rateagain.data.vocabulary import Vocabulary, as_rows, picked
 from rateagain.errors import InputError, not_one_of
 from rateagain.models.concepts import Concepts
 from rateagain.models.sparse import Sparse
@@ -65,8 +65,10 @@ class Collection:
         return self._column("label").zip_with(self._column("label").is_not_null(), self.ids.ids)
 
     def named(self, numbers: Ints) -> dict[str, pl.Series]:
-        ids = self.ids.take(numbers)
-        return {"item": ids, "label": ids if self.catalog is None else picked(self.labels, numbers)}
+        if self.catalog is None:
+            return dict.fromkeys(("item", "label"), self.ids.take(numbers))
+        rows = as_rows(numbers)
+        return {"item": self.ids.ids[rows], "label": self.labels[rows]}
 
     def kinds(self, numbers: Ints) -> pl.Series:
         return picked(_KINDS, self.is_topic[numbers])

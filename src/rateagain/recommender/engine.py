@@ -5,14 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from rateagain.asking.value import Valuer
 from rateagain.data.arrays import Ints, Mask
 from rateagain.data.ratings import Ratings
-from rateagain.data.vocabulary import picked
 from rateagain.errors import InputError
 from rateagain.models.affinity import Affinity
+from rateagain.models.batches import forecast_pairs
 from rateagain.models.bayes.model import Bayes
 from rateagain.models.histories import Histories
 from rateagain.models.model import NORMAL_REACH, Forecast, Model, People
@@ -21,9 +20,8 @@ from rateagain.models.training import Training
 from rateagain.noise.denoise import denoise_ratings
 from rateagain.noise.pairs import Pairs
 from rateagain.recommender.collection import Kind
+from rateagain.recommender.estimates import NEW_ITEM
 from rateagain.recommender.inputs import visitor_ratings
-
-_BASES = pl.Series("basis", ["personal", "new-user", "new-item", "new-both"])
 
 
 class Diet(NamedTuple):
@@ -113,15 +111,20 @@ class Engine:
         people = People(histories, self.model.profile(histories))
         return Audience(people, self.diet.seen(visitor, histories))
 
+    def forecast(self, audience: Audience, person: Ints, item: Ints) -> tuple[Forecast, Ints]:
+        """For pairs in any order, with the codes of `basis`."""
+        forecast = forecast_pairs(self.model, audience.people, person, item)
+        return self.widened(forecast), self.basis(audience, person, item)
+
     def basis(self, audience: Audience, person: Ints, item: Ints) -> Ints:
-        return np.asarray((audience.people.histories.counts[person] == 0) + 2 * self.is_new[item])
+        return self._basis_of_items.take(item) | audience.people.histories.is_empty.take(person)
+
+    @cached_property
+    def _basis_of_items(self) -> Ints:
+        return self.is_new * np.uint8(NEW_ITEM)
 
     @cached_property
     def _users(self) -> Audience:
         histories = self.training.by_user
         people = People(histories, self.model.profile_users(self.training))
         return Audience(people, self.diet.seen(self.ratings, histories))
-
-
-def basis_names(codes: Ints) -> pl.Series:
-    return picked(_BASES, codes)

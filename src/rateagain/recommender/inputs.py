@@ -2,9 +2,9 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -27,8 +27,9 @@ History: TypeAlias = Mapping[Any, float] | RatingsSource
 NOBODY = Vocabulary(pl.Series([None], dtype=pl.String))
 """A visitor has no id."""
 
-_FEW = 200
+_FEW, _FEW_FOR_A_JOIN = 200, 2_000
 _STARS = Scale(1, 5)
+_PLAIN_RATINGS = frozenset({int, float})
 
 
 class Found(NamedTuple):
@@ -38,22 +39,18 @@ class Found(NamedTuple):
 
 
 def find(vocabulary: Vocabulary, given: Ids | pl.Series, once_each: bool = False) -> Found:
-    if isinstance(given, Mapping):
-        raise InputError("Expected an id or a list of ids, not a dict. Pass ratings as history=.")
-    if isinstance(given, os.PathLike) or hasattr(given, "columns"):
-        given = read_ids(cast(Any, given))
-    if isinstance(given, pl.Series) and len(given) > _FEW:
-        ids = id_column(given).unique(maintain_order=True) if once_each else id_column(given)
+    values = _listed(given)
+    if isinstance(values, pl.Series):
+        ids = id_column(values).unique(maintain_order=True) if once_each else id_column(values)
         is_missing, numbers = ids.has_nulls(), vocabulary.numbers(ids)
+    elif (held := vocabulary.numbers_if_held(values)) is not None:
+        if once_each and len(held) > 1:
+            held = np.array(list(dict.fromkeys(held.tolist())), np.int32)
+        return Found(vocabulary.take(held), held)
     else:
-        values = (
-            [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
-        )
-        is_missing = False
-        if not set(map(type, values)) <= {str, int}:
-            if any(isinstance(value, tuple | list | dict) for value in values):
-                raise InputError("Expected an id or a list of ids, not a list of rows.")
-            is_missing = any(value is None or value != value for value in values)
+        if any(isinstance(value, tuple | list | dict) for value in values):
+            raise InputError("Expected an id or a list of ids, not a list of rows.")
+        is_missing = any(value is None or value != value for value in values)
         texts = [id_text(value) for value in values]
         texts = list(dict.fromkeys(texts)) if once_each else texts
         ids, numbers = pl.Series(texts, dtype=pl.String), vocabulary.numbers_of(texts)
@@ -62,9 +59,24 @@ def find(vocabulary: Vocabulary, given: Ids | pl.Series, once_each: bool = False
     return Found(ids, np.where(numbers == ABSENT, np.int32(len(vocabulary)), numbers))
 
 
+def _listed(given: Any) -> Sequence[Any] | pl.Series:
+    """Only many ids stay a column, as a join takes longer than looking up a few."""
+    if isinstance(given, (str, int)):
+        return (given,)
+    if isinstance(given, (list, tuple)):
+        return given
+    if isinstance(given, Mapping):
+        raise InputError("Expected an id or a list of ids, not a dict. Pass ratings as history=.")
+    if isinstance(given, os.PathLike) or hasattr(given, "columns"):
+        given = read_ids(given)
+    if isinstance(given, pl.Series):
+        return given if len(given) > _FEW_FOR_A_JOIN else given.to_list()
+    return list(given) if isinstance(given, Iterable) else (given,)
+
+
 def split_pairs(pairs: TableSource | Ratings) -> tuple[Ids | pl.Series, Ids | pl.Series]:
     """The users and the items. A few plain tuples need none of the reader's care, or its time."""
-    if isinstance(pairs, list | tuple) and 0 < len(pairs) <= _FEW and all(map(_is_plain, pairs)):
+    if isinstance(pairs, (list, tuple)) and 0 < len(pairs) <= _FEW and all(map(_is_plain, pairs)):
         users, items = zip(*pairs, strict=True)
         return users, items
     frame = read_pairs(pairs)
@@ -84,7 +96,7 @@ def examples(ids: pl.Series) -> str:
 
 
 def note_unknown(ids: pl.Series, is_unknown: Mask, what: str, outcome: str) -> None:
-    if is_unknown.any():
+    if np.count_nonzero(is_unknown):
         unknown = ids.filter(is_unknown).unique(maintain_order=True)
         if len(unknown) == 1:
             log.warning("The model knows no %s %s: %s.", what, examples(unknown), outcome)
@@ -100,30 +112,35 @@ def note_new_users(ids: pl.Series, is_new: Mask) -> None:
 def visitor_ratings(history: History, known: Ratings) -> Ratings:
     """One person's ratings of the model's own items, on its scale."""
     items, scale = known.items, known.scale
-    value: Floats
-    trial: Ints
+    given: Sequence[Any] | pl.Series
     if (
-        hasattr(history, "index")
-        and hasattr(history, "to_dict")
+        hasattr(history, "to_dict")
+        and hasattr(history, "index")
         and not hasattr(history, "columns")
     ):
         history = history.to_dict()  # A pandas Series.
-    if isinstance(history, Mapping):
-        found, time = find(items, list(history)), None
-        value = np.array([_rating(item, rating) for item, rating in history.items()], np.float64)
-        trial = np.ones(len(value), np.int32)
+    if isinstance(history, (dict, Mapping)):
+        given, time, plain = list(history), None, list(history.values())
+        if not _PLAIN_RATINGS.issuperset(map(type, plain)):
+            plain = list(map(_rating, given, plain))
+        value: Floats = np.array(plain, np.float64)
+        trial: Ints = np.ones(len(value), np.int32)
+        is_clean = not plain or scale.low <= min(plain) <= max(plain) <= scale.high
+        numbers = items.numbers_if_held(given) if is_clean else None
     else:
-        given = read_history(history)
-        found = find(items, given.items.take(given.item))
-        value, trial, time = given.value, given.trial, given.time
-    _require_in_range(found.ids, value, scale)
-    if scale.may_be_stars and ((value < scale.low) | (value > scale.high)).any():
-        log.warning("The model has seen only %s, and stays within it. Fit with --scale 1:5.", scale)
-    is_known = found.numbers < len(items)
-    note_unknown(found.ids, ~is_known, "item", "left out of the history")
-    user, is_topic = np.zeros_like(found.numbers), known.is_topic
-    ratings = Ratings(NOBODY, items, user, found.numbers, value, trial, time, scale, is_topic)
-    return ratings.take(is_known)
+        rows, numbers = read_history(history), None
+        given, value, trial, time = rows.items.take(rows.item), rows.value, rows.trial, rows.time
+
+    def as_ratings(item: Ints) -> Ratings:
+        user = np.zeros(len(item), np.int32)
+        return Ratings(NOBODY, items, user, item, value, trial, time, scale, known.is_topic)
+
+    if numbers is not None:
+        return as_ratings(numbers)
+    ids, numbers = find(items, given)
+    _require_in_range(ids, value, scale)
+    note_unknown(ids, numbers == len(items), "item", "left out of the history")
+    return as_ratings(numbers).take(numbers < len(items))
 
 
 def _rating(item: object, rating: object) -> float:
@@ -145,3 +162,5 @@ def _require_in_range(ids: pl.Series, value: Floats, scale: Scale) -> None:
             f"The rating {value[wrong[0]]:g} of {ids[int(wrong[0])]!r} is off the model's scale, "
             f"{allowed.low:g} to {allowed.high:g}. Correct it, or fit with a wider --scale."
         )
+    if scale.may_be_stars and ((value < scale.low) | (value > scale.high)).any():
+        log.warning("The model has seen only %s, and stays within it. Fit with --scale 1:5.", scale)

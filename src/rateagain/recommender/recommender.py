@@ -2,32 +2,32 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from rateagain.cluster.tasks import Client, mapped
-from rateagain.data.arrays import Floats, Ints
+from rateagain.data.arrays import Ints, Mask
 from rateagain.data.catalog import Catalog
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
-from rateagain.data.sorting import highest
 from rateagain.data.vocabulary import frame_of, picked
 from rateagain.display import cards
 from rateagain.errors import InputError
 from rateagain.files.model_file import write_model_file
 from rateagain.files.sources import TableSource
 from rateagain.memory import require_memory
-from rateagain.models.batches import forecast_pairs, ranked_lists
+from rateagain.models.batches import ranked_lists
 from rateagain.models.model import Forecast
 from rateagain.models.ranking import Audience, Lists, Request
 from rateagain.models.settings import require_known, share, whole_number
 from rateagain.progress import log
 from rateagain.recommender import questions, saving
 from rateagain.recommender.collection import Collection, Kind
-from rateagain.recommender.engine import Engine, basis_names
+from rateagain.recommender.engine import Engine
+from rateagain.recommender.estimates import NEW_ITEM, basis_names, intervals, ranks_to
 from rateagain.recommender.explanations import reason_frame, sentences
 from rateagain.recommender.inputs import (
     History,
@@ -39,6 +39,7 @@ from rateagain.recommender.inputs import (
     split_pairs,
     visitor_ratings,
 )
+from rateagain.recommender.offers import Offer
 from rateagain.recommender.question_request import QuestionRequest
 
 _ROWS_A_TASK = 100_000
@@ -71,6 +72,7 @@ class Recommender:
         self.collection = collection
         self.engines = engines
         self._guests = guests
+        self._plain_offers: dict[str, Offer] = {}
 
     def __repr__(self) -> str:
         return f"<Recommender: {self.summary}>"
@@ -111,9 +113,7 @@ class Recommender:
         """
         items: Any = pairs
         if history is None:
-            if isinstance(items, list | tuple) and any(
-                isinstance(each, str | int) for each in items[:1]
-            ):
+            if isinstance(items, (list, tuple)) and items and isinstance(items[0], (str, int)):
                 raise InputError("Give a list of (user, item), or a list of items and a history.")
             users, items = split_pairs(items)
             asked = self._asked(users, None)
@@ -125,9 +125,9 @@ class Recommender:
             rows = np.zeros_like(found.numbers)
             who = picked(who, rows)
         forecast, basis = self.forecast(rows, found.numbers, self.audiences(asked.visitor))
-        note_unknown(found.ids, basis >= 2, "item", "basis is new-item")
+        note_unknown(found.ids, basis >= NEW_ITEM, "item", "basis is new-item")
         ids = {"user": who, "item": found.ids}
-        return frame_of({**ids, **self._interval(forecast), "basis": basis_names(basis)})
+        return frame_of({**ids, **intervals(forecast, self.scale), "basis": basis_names(basis)})
 
     def recommend(
         self, user: Ids | None = None, n: int = 10, *, history: History | None = None, **choice: Any
@@ -175,31 +175,29 @@ class Recommender:
     ) -> Iterator[pl.DataFrame]:
         """`recommend`, a few thousand users at a time, so that memory does not grow with them."""
         n, diversity = whole_number("n", n, least=1), share("diversity", diversity)
-        is_open = self.collection.open_to(kind, include, exclude, topic, property)
-        asked, engine = (
-            self._asked(user, history, once_each=True),
-            self._engine_for(kind == "topic"),
-        )
-        if not is_open.any():
+        filters = {"include": include, "exclude": exclude, "topic": topic, "property": property}
+        offer = self._offer(kind, filters)
+        asked, engine = self._asked(user, history, once_each=True), offer.engine
+        if offer.is_empty:
             log.warning("Nothing passes all the filters.")
         if client is not None and history is None and len(asked.ids):
-            offered = self.collection.ids.ids.filter(is_open[:-1])
+            offered = self.collection.ids.ids.filter(offer.is_open[:-1])
             job = partial(
                 Recommender.recommend, n=n, diversity=diversity, why=why, kind=kind, include=offered
             )
             some = asked.ids.to_frame().iter_slices(users_a_task(n))
             return mapped(client, job, self, (each.to_series() for each in some))
         audience = engine.audience(asked.visitor)
-        request = Request(n, engine.affinity.ceiling(is_open), diversity)
+        request = Request(n, offer.ceiling, diversity)
 
         def as_frame(lists: Lists) -> pl.DataFrame:
-            person = asked.rows[lists.place]
+            person = asked.rows.take(lists.place)
+            forecast = engine.widened(Forecast(lists.mean, lists.margin))
             columns: dict[str, Any] = {
                 "user": picked(asked.ids, lists.place),
-                "rank": lists.rank,
+                "rank": ranks_to(len(person)) if len(asked.rows) == 1 else lists.rank.astype(int),
                 **self.collection.named(lists.item),
-                **self._interval(engine.widened(Forecast(lists.mean, lists.margin))),
-                "score": lists.score.astype(np.float64),
+                **intervals(forecast, self.scale, score=lists.score),
                 "basis": basis_names(engine.basis(audience, person, lists.item)),
             }
             if why:
@@ -254,34 +252,13 @@ class Recommender:
         n, found = whole_number("n", n, least=1), find(self.ratings.items, [item])
         number = int(found.numbers[0])
         kind = kind or ("topic" if self.collection.is_topic[number] else "item")
-        is_open = self.collection.open_to(kind, **filters)
-        engine = self._engine_for(kind == "topic")
+        offer = self._offer(kind, filters)
         if user is history is None:
-            audience, row = engine.newcomer, 0
+            audience, row = offer.engine.newcomer, 0
         else:
             asked = self._asked(None if user is None else [user], history)
-            audience, row = engine.audience(asked.visitor), asked.rows[0]
-        is_unplaced = engine.is_new & ~self.collection.concepts.is_linked
-        is_open &= ~is_unplaced
-        is_open[audience.seen.item[audience.seen.entries(row)]] = is_open[number] = False
-        is_new = is_unplaced[found.numbers]
-        note_unknown(found.ids, is_new, "item", "these are the most popular ones")
-        likeness = engine.affinity.popularity if is_new[0] else engine.ranker.likeness(number)
-        candidates = np.flatnonzero(is_open).astype(np.int32)
-        chosen = candidates[highest(likeness[candidates], n)]
-        person = np.full_like(chosen, row)
-        similarity = np.where(is_new, np.nan, likeness[chosen].astype(np.float64))
-        return frame_of(
-            {
-                "rank": np.arange(1, len(chosen) + 1),
-                **self.collection.named(chosen),
-                "similarity": pl.Series(similarity, nan_to_null=True),
-                **self._interval(
-                    engine.widened(engine.model.predict(audience.people, person, chosen))
-                ),
-                "basis": basis_names(engine.basis(audience, person, chosen) | 2 * is_new),
-            }
-        )
+            audience, row = offer.engine.audience(asked.visitor), int(asked.rows[0])
+        return offer.similar_to(found, n, audience, row)
 
     def ask(self, user: Ids | None = None, n: int | None = None, **how: Any) -> pl.DataFrame:
         """The questions that would improve recommendations most, as a sheet to fill in.
@@ -317,16 +294,23 @@ class Recommender:
         self, person: Ints, item: Ints, audiences: list[Audience] | None = None
     ) -> tuple[Forecast, Ints]:
         """For the library's own use: by row number, unclipped, and with the codes of `basis`."""
-        whole, basis = Forecast(*np.empty((2, len(item)))), np.empty(len(item), np.int64)
-        for engine, audience in zip(self.engines, audiences or self.audiences(), strict=True):
-            own: Any = slice(None)
-            if engine.diet.kind is not None:
-                own = self.collection.is_topic[item] == (engine.diet.kind == "topic")
-            pairs = person[own], item[own]
-            forecast = forecast_pairs(engine.model, audience.people, *pairs)
-            whole.mean[own], whole.margin[own] = engine.widened(forecast)
-            basis[own] = engine.basis(audience, *pairs)
+        audiences = audiences or self.audiences()
+        if len(self.engines) == 1:
+            return self.engines[0].forecast(audiences[0], person, item)
+        whole, basis = Forecast(*np.empty((2, len(item)))), np.empty(len(item), np.uint8)
+        for engine, audience in zip(self.engines, audiences, strict=True):
+            own = self.collection.is_topic[item] == (engine.diet.kind == "topic")
+            part, basis[own] = engine.forecast(audience, person[own], item[own])
+            whole.mean[own], whole.margin[own] = part
         return whole, basis
+
+    def _offer(self, kind: Kind, filters: dict[str, Any]) -> Offer:
+        is_plain = all(each is None for each in filters.values())
+        if is_plain and isinstance(kind, str) and kind in self._plain_offers:
+            return self._plain_offers[kind]
+        is_open = self.collection.open_to(kind, **filters)
+        offer = Offer(self.collection, self._engine_for(kind == "topic"), is_open)
+        return self._plain_offers.setdefault(kind, offer) if is_plain else offer
 
     def _engine_for(self, is_topic: bool) -> Engine:
         return self.engines[-1 if is_topic else 0]
@@ -344,12 +328,9 @@ class Recommender:
             return _Asked(known.ids, np.arange(len(known), dtype=np.int32), self._guests)
         ids, rows = find(known, users, once_each)
         if self._guests is None:
-            counts = sum(engine.training.by_user.counts[rows] for engine in self.engines)
-            note_new_users(ids, np.asarray(counts == 0))
+            note_new_users(ids, self._is_new_user.take(rows))
         return _Asked(ids, rows, self._guests)
 
-    def _interval(self, forecast: Forecast) -> dict[str, Floats]:
-        mean, margin = forecast.mean.astype(np.float64), forecast.margin
-        bounds = np.array((mean, mean - margin, mean + margin))
-        bounds = np.minimum(np.maximum(bounds, self.scale.low), self.scale.high)
-        return dict(zip(("prediction", "low", "high"), bounds, strict=True))
+    @cached_property
+    def _is_new_user(self) -> Mask:
+        return reduce(np.logical_and, [engine.training.by_user.is_empty for engine in self.engines])

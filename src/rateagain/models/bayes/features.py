@@ -1,13 +1,17 @@
 """What is known of a user or an item before any rating's value is: the inputs to its prior."""
 
+import math
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple, Self
+from functools import cached_property
+from typing import Annotated, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
+from rateagain.kernels.compiling import kernel, step
+from rateagain.kernels.lanes import LANES, load, store
 from rateagain.models.histories import Histories, Matrix
-from rateagain.models.products import row_blocks, sum_rows
+from rateagain.models.products import row_blocks, row_product, sum_rows
 from rateagain.models.spectrum import damping
 from rateagain.models.training import Corpus
 
@@ -15,8 +19,37 @@ _FAINT_RATINGS = 6
 """A direction made from this few ratings is half trusted."""
 _LEAST_CUT_OFF = 5
 """Data with no shorter row was cut off there, so a shorter one has most likely only just begun."""
-_LEADING = 2
+LEADING = 2
 """The constant and the count come before the direction."""
+Constants: TypeAlias = tuple[float, int, int, float]
+"""The numbers of `Features`, as kernels take them."""
+
+
+@step
+def strangeness(count: int, fewest: int) -> float:
+    """From 1 for an empty row down to 0 for one as long as the data's shortest."""
+    return max(1 - count / fewest, 0.0)
+
+
+@step
+def describe_row(
+    directions: Floats, row: int, count: int, constants: Constants, out: Floats
+) -> None:
+    faint, fewest, most, typical_log_count = constants
+    out[0] = 1
+    # Nothing was learnt about counts outside those that the data had.
+    out[1] = math.log(min(max(count, fewest), most)) - typical_log_count
+    if fewest >= _LEAST_CUT_OFF:
+        out[1] *= 1 - strangeness(count, fewest)
+    shrink = 1 / math.sqrt(row_product(directions, row, directions, row) + faint)
+    for cell in range(0, directions.shape[1], LANES):
+        store(out, LEADING + cell, load(directions[row], cell) * shrink)
+
+
+@kernel
+def _describe_all(directions: Floats, counts: Ints, constants: Constants, out: Floats) -> None:
+    for row in range(len(counts)):
+        describe_row(directions, row, counts[row], constants, out[row])
 
 
 class Described(NamedTuple):
@@ -56,27 +89,20 @@ class Features:
             typical_log_count=float(np.log(counts).mean()),
         )
 
-    def strangeness(self, counts: Ints) -> Floats:
-        """From 1 for an empty row down to 0 for one as long as the data's shortest."""
-        return np.maximum(1 - counts / self.fewest, 0)
+    @cached_property
+    def constants(self) -> Constants:
+        return self.faint, self.fewest, self.most, self.typical_log_count
 
     def describe(self, rows: Histories) -> Floats:
-        described = np.empty((len(rows), _LEADING + self.basis.shape[1]), np.float32)
+        described = np.empty((len(rows), LEADING + self.basis.shape[1]), np.float32)
         for some in row_blocks(len(rows)):
             direction = sum_rows(rows.starts[some.start : some.stop + 1], rows.item, self.basis)
             described[some] = self.from_directions(direction, rows.counts[some])
         return described
 
     def from_directions(self, direction: Floats, counts: Ints) -> Floats:
-        length = np.sqrt(np.einsum("ij,ij->i", direction, direction) + self.faint)
-        described = np.empty((len(counts), _LEADING + direction.shape[1]), np.float32)
-        described[:, 0] = 1
-        # Nothing was learnt about counts outside those that the data had.
-        known_counts = np.minimum(np.maximum(counts, self.fewest), self.most)
-        described[:, 1] = np.log(known_counts) - self.typical_log_count
-        if self.fewest >= _LEAST_CUT_OFF:
-            described[:, 1] *= 1 - self.strangeness(counts)
-        np.divide(direction, length[:, None], out=described[:, _LEADING:])
+        described = np.empty((len(counts), LEADING + direction.shape[1]), np.float32)
+        _describe_all(direction, counts.astype(np.int64), self.constants, described)
         return described
 
 
@@ -110,7 +136,7 @@ def octaves(columns: int) -> Ints:
 
 def banded(columns: Floats) -> Described:
     return Described(
-        columns, np.r_[np.arange(_LEADING), _LEADING + octaves(columns.shape[1] - _LEADING)]
+        columns, np.r_[np.arange(LEADING), LEADING + octaves(columns.shape[1] - LEADING)]
     )
 
 

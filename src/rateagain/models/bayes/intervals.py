@@ -7,6 +7,7 @@ import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
 from rateagain.data.scale import Scale
+from rateagain.kernels.compiling import kernel, step
 from rateagain.models.model import NORMAL_REACH
 
 _MOST_CHECKED = 200_000
@@ -14,6 +15,20 @@ _MOST_LEVERAGE = 0.5
 """Doubt is that of a typical pair, so beyond this it says little of one rating's pull."""
 _GUESSED_RATINGS = 200
 """With this many ratings, the data and the normal distribution have an equal say."""
+
+
+@step
+def doubt_left(variances: Floats, evidence: float) -> np.float32:
+    doubt = np.float32(0)
+    for variance in variances:
+        doubt += variance / (np.float32(1) + np.float32(evidence) * variance)
+    return doubt
+
+
+@kernel
+def _into_doubts(variances: Floats, evidence: Floats) -> None:
+    for row in range(len(evidence)):
+        evidence[row] = doubt_left(variances, evidence[row])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +49,9 @@ class Doubt:
 
     def __call__(self, evidence: Floats) -> Floats:
         """For rows whose ratings' precisions add up to `evidence`."""
-        gain = 1 + np.multiply.outer(evidence.astype(np.float32), self.variances)
-        return np.asarray((self.variances / gain).sum(axis=1))
+        doubts = evidence.astype(np.float32)
+        _into_doubts(self.variances, doubts)
+        return doubts
 
 
 def checked_among(pairs: int) -> slice:

@@ -1,7 +1,7 @@
 """A person's own leaning to each topic: a small ridge regression on what the factors miss.
 
 It needs no other users, so loving one Vermeer lifts the others from the first rating on.
-The steps share the scratch rows of `fill_expectations`, one for each concept.
+The steps share the scratch rows of `fill_forecasts`, one for each concept.
 """
 
 from typing import Any

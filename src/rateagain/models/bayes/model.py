@@ -8,14 +8,14 @@ Only posterior means are kept, so that a new person is one closed-form update.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.data.scale import Scale
 from rateagain.kernels.lanes import PAD
-from rateagain.kernels.memory import aligned_zeros
+from rateagain.kernels.memory import Scratch, aligned_zeros
 from rateagain.kernels.threads import even_slices, in_parallel, one_blas_thread, streamed
 from rateagain.models.bayes.catalog import (
     USUAL_PENALTY,
@@ -24,32 +24,33 @@ from rateagain.models.bayes.catalog import (
     place_late,
     place_unrated,
 )
-from rateagain.models.bayes.echoes import (
-    echo_weights,
-    fill_expectations,
-    fill_surprises,
-    tie_weights,
-)
+from rateagain.models.bayes.echoes import echo_weights, tie_weights
 from rateagain.models.bayes.features import Features, both_features, joined
+from rateagain.models.bayes.forecasts import fill_forecasts, fill_surprises
 from rateagain.models.bayes.intervals import Doubt, calibrated_reach, checked_among, needed_reaches
 from rateagain.models.bayes.leanings import SCRATCH_COLUMNS
-from rateagain.models.bayes.noisiness import expected_noisiness, precision_belief
 from rateagain.models.bayes.prior import Prior
+from rateagain.models.bayes.profiles import (
+    NOISINESS,
+    Doubting,
+    fill_profiles,
+    fold_in,
+    folding_scratch,
+)
 from rateagain.models.bayes.repeats import worth_of_trials
 from rateagain.models.bayes.sampler import sample
 from rateagain.models.bayes.settings import BayesSettings
-from rateagain.models.bayes.shard import Given, Shard, as_design
+from rateagain.models.bayes.shard import as_design
 from rateagain.models.companions import shared_sums
 from rateagain.models.histories import Histories, Matrix
 from rateagain.models.model import Forecast, Model, People
-from rateagain.models.products import products_with
+from rateagain.models.panels import Panels
 from rateagain.models.themes import Themes
 from rateagain.models.training import Corpus, Training
 
-_NOISE_ROUNDS = 2
-"""A person's taste and noisiness each depend on the other; by this round both have settled."""
-_NOISINESS, _DOUBT = -2, -1
-"""Columns of a profile, which begins [factors, bias, -1]."""
+_SHARED_RATINGS = 50_000
+"""Histories with more ratings than this are shared out among the cores."""
+_SCRATCH = Scratch()
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,11 +153,11 @@ class Bayes(Model):
         self, rows: Histories, tastes: Floats, noisiness: Floats, scale: Scale, pairs: int
     ) -> tuple[Floats, Floats]:
         """What the echoes, and the reach of the intervals, learn from some training errors."""
-        profiles = self._profiles(rows, tastes, noisiness, self._user_evidence(rows))
+        profiles = self._profiles(rows, tastes, noisiness)
         value = rows.standardized(self.mean, self.deviation)
-        surprises = np.empty_like(value)
-        fill_surprises(rows.starts, rows.item, value, self.design, profiles, surprises)
-        noise, doubt = self._variances(profiles, rows.person, rows.item)
+        surprises, noise, doubt = found = np.empty((3, len(value)), np.float32)
+        items = self.design, self._item_variances
+        fill_surprises(rows.starts, rows.item, value, *items, profiles, found)
         worth = worth_of_trials(rows.trials, self.noise_share)
         sums = shared_sums(rows, surprises * np.sqrt(worth / noise), self.companions)
         some = checked_among(pairs)
@@ -164,57 +165,39 @@ class Bayes(Model):
         return sums, needed_reaches(scale, self.deviation, *columns)
 
     def profile_users(self, training: Training) -> Floats:
-        evidence = self._user_evidence(training.by_user)
-        return self._profiles(training.by_user, self.user_rows, self.user_noisiness, evidence)
+        return self._profiles(training.by_user, self.user_rows, self.user_noisiness)
 
     def profile(self, histories: Histories) -> Floats:
-        features = self.features.describe(histories)
-        rows = np.empty((len(histories), self.design.shape[1]), np.float32)
-        noisiness = np.empty(len(histories), np.float32)
-        freedom = histories.counts + histories.repeats
-        scatter = histories.scatter / (self.deviation**2 * self.trial_variance)
+        width, components = self.design.shape[1], self.features.basis.shape[1]
+        profiles = np.empty((len(histories), width + PAD), np.float32)
 
-        evidence = self._user_evidence(histories)
+        def fill(rows: Histories, own: Floats) -> None:
+            ratings = rows.starts, rows.item, rows.value, rows.trials
+            rest = folding_scratch(width, components) + self._for_folding
+            fold_in(*ratings, rows.repeats, rows.scatter, own, *rest)
 
-        def fold_in(part: slice) -> None:
-            shard = Shard.of(histories, features, part)
-            precision = np.ones(len(shard.features), np.float32)
-            for _ in range(_NOISE_ROUNDS):
-                rows[part], _, errors = shard.solve(
-                    self._given, precision, np.zeros_like(rows[part])
-                )
-                hidden_errors = evidence[part] * self.doubt(evidence[part] * precision)
-                errors = errors + hidden_errors + scatter[part]
-                shape, rate = precision_belief(self.steadiness, freedom[part], errors)
-                precision = (shape / rate).astype(np.float32)
-            noisiness[part] = expected_noisiness(self.steadiness, freedom[part], errors)
-
-        in_parallel(fold_in, even_slices(histories.starts, most_work=50_000))
-        return self._profiles(histories, rows, noisiness, evidence)
+        if len(histories.item) <= _SHARED_RATINGS:
+            fill(histories, profiles)
+        else:
+            runs = even_slices(histories.starts, _SHARED_RATINGS)
+            in_parallel(lambda some: fill(histories.run(some), profiles[some]), runs)
+        return profiles
 
     def predict(self, people: People, person: Ints, item: Ints) -> Forecast:
-        histories = people.histories
-        expected, settled = np.empty((2, len(item)), np.float32)
-        fill_expectations(
-            *(person, item, histories.starts, histories.item, histories.value, histories.trials),
-            *(np.float32(self.mean), np.float32(1 / self.deviation), self.design, people.profiles),
-            *(self.companions, self.echoes, self.themes.vectors, np.float32(self.theme_penalty)),
-            np.float32(self.noise_share),
-            *(np.zeros((len(self.design), SCRATCH_COLUMNS), np.float32), expected, settled),
-        )
-        noise, doubt = self._variances(people.profiles, person, item)
-        variance = noise * (1 - settled * (1 - self.noise_share)) + doubt * (1 - settled) ** 2
-        margin = np.sqrt(variance) * (self.reach * self.deviation)
-        return Forecast(expected * self.deviation + self.mean, margin)
+        rows = people.histories
+        mean, margin = np.empty(len(item), np.float32), np.empty(len(item), np.float32)
+        asked = person, item, rows.starts, rows.item, rows.value, rows.trials, people.profiles
+        scratch = _SCRATCH(len(self.design), SCRATCH_COLUMNS)
+        fill_forecasts(*asked, scratch, mean, margin, *self._for_forecasts)
+        return Forecast(mean, margin)
 
     @staticmethod
     def noisiness(profiles: Floats) -> Floats:
         """Each person's error variance, as a multiple of the usual."""
-        return profiles[:, _NOISINESS]
+        return profiles[:, NOISINESS]
 
     def likeness(self, item: int) -> Floats:
-        whitened, sizes = self._whitened_items
-        return np.asarray(products_with(whitened, item) / (sizes * sizes[item]))
+        return self._directions.products_with(item)
 
     def relinked(self, training: Training, is_changed: Mask) -> Self:
         has_had_links = len(self.themes.topics) > 0
@@ -226,43 +209,43 @@ class Bayes(Model):
         )
 
     @cached_property
-    def _whitened_items(self) -> tuple[Floats, Floats]:
+    def _directions(self) -> Panels:
         """Items where distance is disagreement among real users; doubt keeps rare ones modest."""
         factors = self.user_rows[:, :-2]
         tastes = np.cov(factors, rowvar=False, ddof=0) + 0.1 * self.covariance[:-1, :-1]
-        whitened = aligned_zeros(*self.design.shape)
-        whitened[:, :-2] = self.design[:, :-2] @ np.linalg.cholesky(tastes)
-        return whitened, np.sqrt((whitened**2).sum(axis=1) + self.item_doubt)
+        whitened = self.design[:, :-2] @ np.linalg.cholesky(tastes).astype(np.float32)
+        return Panels.of(whitened / np.sqrt((whitened**2).sum(axis=1) + self.item_doubt)[:, None])
 
     @cached_property
-    def _given(self) -> Given:
-        precision = 1 / (self.error_variance * self.item_noisiness + self.item_doubt)
-        prior = Prior(self.effects, self.covariance)
-        return Given(
-            self.design, precision, self.mean, self.deviation, self.noise_share, *prior.padded()
+    def _item_variances(self) -> Floats:
+        """The noise of a usual person's rating, and the doubt."""
+        return np.column_stack([self.error_variance * self.item_noisiness, self.item_doubt])
+
+    @cached_property
+    def _doubting(self) -> Doubting:
+        precisions = 1 / self._item_variances[:, 0]
+        return precisions, self.doubt.variances, self.stranger_doubt, self.features.fewest
+
+    @cached_property
+    def _for_folding(self) -> tuple[Any, ...]:
+        return (
+            *np.array([self.mean, 1 / self.deviation, self.noise_share], np.float32),
+            *(self.design, 1 / self._item_variances.sum(axis=1)),
+            *Prior(self.effects, self.covariance).padded(),
+            *(self.features.basis, self.features.constants, self.steadiness),
+            *(self.deviation**2 * self.trial_variance, self._doubting),
         )
 
-    def _user_evidence(self, histories: Histories) -> Floats:
-        return histories.sums(1 / self.item_noisiness) / self.error_variance
+    @cached_property
+    def _for_forecasts(self) -> tuple[Any, ...]:
+        numbers = self.mean, self.deviation, self.reach, self.noise_share, self.theme_penalty
+        items = self.design, self._item_variances, self.companions, self.echoes
+        return np.array(numbers, np.float32), *items, *self.themes.vectors
 
-    def _profiles(
-        self, histories: Histories, rows: Floats, noisiness: Floats, evidence: Floats
-    ) -> Floats:
-        width = rows.shape[1]
-        profiles = aligned_zeros(len(rows), width + PAD)
-        profiles[:, :width] = rows
-        profiles[:, width - 1] = -1
-        profiles[:, _NOISINESS] = noisiness
-        profiles[:, _DOUBT] = self.doubt(evidence / noisiness)
-        profiles[:, _DOUBT] += (
-            self.stranger_doubt * self.features.strangeness(histories.counts) ** 2
-        )
+    def _profiles(self, histories: Histories, rows: Floats, noisiness: Floats) -> Floats:
+        profiles = aligned_zeros(len(rows), rows.shape[1] + PAD)
+        fill_profiles(histories.starts, histories.item, rows, noisiness, self._doubting, profiles)
         return profiles
-
-    def _variances(self, profiles: Floats, person: Ints, item: Ints) -> tuple[Floats, Floats]:
-        """Of a rating about the model's true value, and of that value."""
-        noise = profiles[:, _NOISINESS][person] * self.item_noisiness[item] * self.error_variance
-        return noise, profiles[:, _DOUBT][person] + self.item_doubt[item]
 
 
 def _item_evidence(part: Matrix, user_noisiness: Floats) -> Floats:

@@ -1,10 +1,12 @@
 """How noisy each row is. `errors` are a row's squared errors, in units of the usual variance."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
+from rateagain.kernels.compiling import step
 
 USUAL_STEADINESS = 13.0
 
@@ -14,14 +16,17 @@ _CAUTION = 16
 without being any more informative, and with full weight would drag every item upwards."""
 
 
-def precision_belief(steadiness: float, freedom: Floats, errors: Floats) -> tuple[Floats, Floats]:
+def precision_belief(steadiness: float, freedom: Any, errors: Any) -> tuple[Any, Any]:
     """The shape and rate of the Gamma distribution of the weight that each row's ratings get."""
     return (steadiness + _CAUTION + freedom) / 2, (steadiness + _CAUTION + errors) / 2
 
 
-def expected_noisiness(steadiness: float, freedom: Floats, errors: Floats) -> Floats:
+def expected_noisiness(steadiness: float, freedom: Any, errors: Any) -> Any:
     """Each row's error variance, as a multiple of the usual."""
-    return np.asarray((steadiness + errors) / (steadiness + freedom - 2))
+    return (steadiness + errors) / (steadiness + freedom - 2)
+
+
+belief_in_kernel, noisiness_in_kernel = step(precision_belief), step(expected_noisiness)
 
 
 class Steadiness:
