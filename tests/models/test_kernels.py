@@ -17,8 +17,10 @@ from rateagain.kernels.threads import even_slices, thread_count
 from rateagain.models.affinity import CLOSED, Affinity
 from rateagain.models.bayes.echoes import echo_weights
 from rateagain.models.bayes.forecasts import fill_forecasts, fill_surprises
-from rateagain.models.bayes.prior import solve_lower
+from rateagain.models.bayes.prior import Prior, PriorSampler
 from rateagain.models.bayes.shard import Given, Shard
+from rateagain.models.bayes.shocks import normal_shocks
+from rateagain.models.bayes.triangles import factor_upper, solve_upper
 from rateagain.models.best import best_open
 from rateagain.models.companions import shared_sums
 from rateagain.models.concepts import Concepts
@@ -263,10 +265,34 @@ def test_a_bad_thread_count_is_named(monkeypatch):
         thread_count()
 
 
-def test_a_triangle_is_solved_as_numpy_solves_it():
+def test_a_triangle_is_found_and_solved_as_numpy_does():
     random = np.random.default_rng(0)
-    lower, right = np.tril(random.normal(size=(9, 9))) + 4 * np.eye(9), random.normal(size=(9, 5))
-    assert np.allclose(solve_lower(lower, right), np.linalg.solve(lower, right))
+    rows, right = random.normal(size=(30, 11)), random.normal(size=(9, 5))
+    upper = rows.T @ rows
+    factor_upper(upper)
+    assert np.allclose(upper, np.linalg.cholesky(rows.T @ rows).T)
+    assert np.allclose(solve_upper(upper, right), np.linalg.solve(upper[:9, :9], right))
+
+
+def test_drawn_priors_have_the_posteriors_means():
+    random = np.random.default_rng(0)
+    features = random.normal(size=(40, 2))
+    rows = features @ random.normal(size=(2, 3)) + random.normal(size=(40, 3)) * [1, 2, 3]
+    gram, cross, squares = features.T @ features, features.T @ rows, rows.T @ rows
+    samplers = (PriorSampler(gram, 40, np.zeros(2, int), 3, random) for _ in range(4000))
+    priors, precisions = zip(*(each.draw(cross, squares) for each in samplers), strict=True)
+    effects = np.linalg.solve(gram + 5 * np.eye(2), cross)
+    scatter = squares - cross.T @ effects + 50 * Prior.guessed(2, 3).covariance
+    assert np.allclose(precisions[0] @ priors[0].covariance, np.eye(3))
+    assert np.allclose(np.mean([each.effects for each in priors], 0), effects, atol=0.02)
+    whitened = np.mean(precisions, 0) @ scatter / (40 + 50 + 3 + 1)
+    assert np.allclose(whitened, np.eye(3), atol=0.012)
+
+
+def test_shocks_are_standard_normal():
+    shocks = normal_shocks(np.random.default_rng(0), 50_000, 16)
+    assert np.allclose(np.cov(shocks, rowvar=False), np.eye(16), atol=0.02)
+    assert np.allclose(np.quantile(shocks, [0.01, 0.5, 0.9]), [-2.326, 0, 1.282], atol=0.02)
 
 
 def test_products_with_one_row_are_those_of_numpy():

@@ -8,11 +8,12 @@ import numpy as np
 from rateagain.data.arrays import Floats, Ints
 from rateagain.data.sorting import places_in_runs
 from rateagain.kernels.compiling import kernel
-from rateagain.kernels.lanes import PAD
-from rateagain.kernels.memory import aligned
+from rateagain.kernels.lanes import LANES, PAD, load, lowest_bit, padded, reaching, spread, store
+from rateagain.kernels.memory import aligned, aligned_zeros
 from rateagain.kernels.threads import even_slices, in_parallel
 from rateagain.models.best import offer, sort_best
 from rateagain.models.histories import Histories, Matrix
+from rateagain.models.panels import Panels, fill_products
 from rateagain.models.parts import Parts
 from rateagain.models.products import row_product
 from rateagain.models.spectrum import Spectrum, damping, rater_weights
@@ -25,6 +26,11 @@ _MOST_VISITS = 1_000_000
 """An item whose raters hold more ratings than this is judged on an even sample of them."""
 _LONGEST_HISTORY = 5_000
 """Longer ones say little about any two items, and would cost their square."""
+_SCAN_SPEED = 8
+"""All items are scanned in order this many times as fast as some are looked up."""
+_ITEM_COST = 4000
+"""Choosing an item's companions takes as long as this many visits."""
+_ANY = np.float32(1e-30)
 
 
 @kernel
@@ -39,7 +45,9 @@ def _find(
     own_scale: Floats,
     item_scale: Floats,
     broad: Floats,
+    panels: Floats,
     shared: Floats,
+    explained: Floats,
     touched: Ints,
     companions: Ints,
     ties: Floats,
@@ -54,7 +62,7 @@ def _find(
                 continue
             history = rated[user_starts[user] : user_starts[user + 1]]
             visits += len(history)
-            if visits < len(shared):
+            if visits < len(touched):
                 for other in history:
                     touched[found] = other
                     found += shared[np.uint32(other)] == 0
@@ -62,17 +70,26 @@ def _find(
             else:
                 for other in history:
                     shared[np.uint32(other)] += weight
-        is_dense = visits >= len(shared)
-        scale = own_scale[item]
+        scale, shared[item] = own_scale[item], 0
         best_ties, best = ties[row], companions[row]
-        for place in range(len(shared) if is_dense else found):
-            other = place if is_dense else touched[place]
-            together = shared[other]
-            if together > 0:
-                shared[other] = 0
-                tie = together * scale * item_scale[other] - row_product(broad, item, broad, other)
-                if tie > best_ties[0] and other != item:
+        if visits < len(touched):
+            for other in touched[:found]:
+                together, shared[other] = shared[other] * scale * item_scale[other], 0
+                tie = together - row_product(broad, item, broad, other)
+                if together > 0 and tie > best_ties[0]:
                     offer(best_ties, best, tie, other)
+        else:
+            fill_products(panels, broad, item * broad.shape[1], 1, explained)
+            for left in range(0, len(shared), LANES):
+                counted = load(shared, left)
+                unexplained = counted * scale * load(item_scale, left) - load(explained, left)
+                store(shared, left, spread(0.0))
+                store(explained, left, unexplained)
+                hits = reaching(unexplained, max(best_ties[0], _ANY)) & reaching(counted, _ANY)
+                while hits:
+                    other = left + lowest_bit(hits)
+                    offer(best_ties, best, explained[other], other)
+                    hits &= hits - 1
         sort_best(best_ties, best)
 
 
@@ -152,15 +169,17 @@ def _closest(part: Matrix, weights: Floats, scale: Floats, broad: Floats) -> tup
     strides = 1 + visits // _MOST_VISITS
     own_scale = (scale * strides * weights / np.maximum(rater_weights(part), 1e-30)).astype("f")
     found, ties = np.full((items, _COUNT), items - 1, np.int32), np.zeros((items, _COUNT), "f")
+    scale, panels = np.pad(scale, (0, padded(items) - items)), Panels.of(broad).cells
 
     def find(some: slice) -> None:
-        scratch = np.zeros(items, np.float32), np.zeros(items + 1, np.int32)
+        touched = np.zeros(items // _SCAN_SPEED, np.int32)
+        scratch = aligned_zeros(len(scale)), aligned_zeros(len(scale)), touched
         columns = by_item.starts, by_item.item, strides, by_user.starts, by_user.item
         scales = user_weight, own_scale, scale
-        _find(some.start, *columns, *scales, broad, *scratch, found[some], ties[some])
+        _find(some.start, *columns, *scales, broad, panels, *scratch, found[some], ties[some])
 
-    work = visits // strides + 4 * np.minimum(visits, items)
-    in_parallel(find, even_slices(np.r_[0, np.cumsum(work)], most_work=10_000_000))
+    work = _ITEM_COST + visits // strides + np.minimum(visits * _SCAN_SPEED, items)
+    in_parallel(find, even_slices(np.r_[0, np.cumsum(work)], most_work=5_000_000))
     return found, ties
 
 

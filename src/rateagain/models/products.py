@@ -8,11 +8,11 @@ from rateagain.data.arrays import Floats, Ints
 from rateagain.kernels.compiling import kernel, step
 from rateagain.kernels.lanes import LANES, load, load_one, spread, store, total
 from rateagain.kernels.memory import aligned_zeros
-from rateagain.kernels.threads import even_slices, in_parallel
+from rateagain.kernels.threads import even_slices, in_parallel, streamed
 
 TILE = 8
 """Rows of a product whose sums stay in registers together."""
-_BLOCK_ROWS = 8192
+_LEAST_BLOCK_ROWS, _BLOCK_ROWS = 512, 8192
 
 
 @step
@@ -83,19 +83,31 @@ def sum_rows(starts: Ints, members: Ints, table: Floats) -> Floats:
     def add(part: slice) -> None:
         _sum_groups(starts[part.start : part.stop + 1], members, table, sums[part])
 
-    in_parallel(add, even_slices(starts, most_work=200_000))
+    work = starts[-1] - starts[0]
+    in_parallel(add, even_slices(starts, most_work=min(max(work / 1.9, 20_000), 200_000)))
     return sums
 
 
 def row_blocks(rows: int) -> list[slice]:
     """For work on a tall matrix that would otherwise make a second one."""
-    return [slice(first, min(first + _BLOCK_ROWS, rows)) for first in range(0, rows, _BLOCK_ROWS)]
+    size = min(max(-(-rows // 2), _LEAST_BLOCK_ROWS), _BLOCK_ROWS)
+    return [slice(first, min(first + size, rows)) for first in range(0, rows, size)]
 
 
 def gram_of(rows: Floats) -> Floats:
     """`rows.T @ rows` in float64, without a float64 copy of all the rows."""
-    gram = np.zeros((rows.shape[1],) * 2)
-    for some in row_blocks(len(rows)):
+
+    def of_block(some: slice) -> Floats:
         block = rows[some].astype(np.float64)
-        gram += block.T @ block
-    return gram
+        return block.T @ block
+
+    return sum(streamed(of_block, row_blocks(len(rows))), np.zeros((rows.shape[1],) * 2))
+
+
+def times(rows: Floats, matrix: Floats) -> Floats:
+    """`rows @ matrix` on all the cores, in float32."""
+    product = aligned_zeros(len(rows), matrix.shape[1])
+    in_parallel(
+        lambda some: np.matmul(rows[some], matrix, out=product[some]), row_blocks(len(rows))
+    )
+    return product

@@ -1,16 +1,17 @@
 """A truncated SVD of who rated what, and how much of each component is more than chance."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self, TypeAlias
 
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
 from rateagain.kernels.lanes import padded
-from rateagain.kernels.memory import aligned_zeros
+from rateagain.kernels.threads import streamed
 from rateagain.models.histories import Histories, Matrix
-from rateagain.models.parts import Parts
-from rateagain.models.products import gram_of, row_blocks, sum_rows
+from rateagain.models.parts import Parts, added
+from rateagain.models.products import gram_of, row_blocks, sum_rows, times
 
 _RANK = 160
 _SPARE_COLUMNS = 16
@@ -49,14 +50,12 @@ class Spectrum:
             vectors = users.total(_there_and_back, vectors * item_weight)
             vectors *= item_weight
             axes, lengths = _principal_axes(gram_of(vectors))
-            vectors = vectors @ (axes / lengths)
+            vectors = times(vectors, axes / lengths)
         placed = users.kept(_placed, vectors * item_weight, item_weight[:, 0] ** 2)
         axes, strengths = (part[..., :_RANK] for part in _principal_axes(placed.total(_gram)))
-        item_vectors = aligned_zeros(len(item_counts), len(strengths))
-        np.matmul(vectors, axes, out=item_vectors)
         whole = users.total(rater_weights) * item_weight[:, 0] ** 2
         trust = _trust(strengths, axes, placed, (vectors, whole))
-        return cls(item_vectors, strengths, trust * axes.any(axis=0))
+        return cls(times(vectors, axes), strengths, trust * axes.any(axis=0))
 
 
 def _to_users(rows: Histories, vectors: Floats, power: int) -> Floats:
@@ -82,12 +81,14 @@ def rater_weights(part: Matrix) -> Floats:
     return part.by_item.sums(damping(part.by_user.counts) ** 2)
 
 
-def _noise(side: _Side, axes: Floats, explained: Floats) -> Floats:
-    noise = np.zeros(len(explained))
-    for some in row_blocks(len(side[0])):
+def _overlaps(side: _Side, axes: Floats) -> tuple[Floats, Floats]:
+    """The energy of the rows that each component lies on, and how far two lie on the same rows."""
+
+    def of_block(some: slice) -> tuple[Floats, Floats]:
         shares = np.square(side[0][some] @ axes)
-        noise += np.maximum(side[1][some] - shares @ explained, 0).astype("f") @ shares
-    return _NOISE_SHARE * noise
+        return (side[1][some].astype("f") @ shares).astype(float), (shares.T @ shares).astype(float)
+
+    return reduce(added, streamed(of_block, row_blocks(len(side[0]))))
 
 
 def _principal_axes(gram: Floats) -> tuple[Floats, Floats]:
@@ -106,10 +107,12 @@ def _trust(strengths: Floats, axes: Floats, users: Parts[_Side], items: _Side) -
     """
     energy = strengths**2
     trust = (np.arange(len(strengths)) == 0).astype(np.float32)
+    sides = users.total(_overlaps, axes / strengths), _overlaps(items, axes)
     for _ in range(3):
-        explained = (trust**2 * energy).astype(np.float32)
-        across = users.total(_noise, axes / strengths, explained)
-        down = _noise(items, axes, explained)
+        explained = trust**2 * energy
+        across, down = (
+            _NOISE_SHARE * np.maximum(met - shared @ explained, 0) for met, shared in sides
+        )
         excess = np.maximum(energy - across - down, 0)
         trust = np.sqrt(np.maximum(excess**2 - 4 * across * down, 0)) / energy
     trust[0] = 1

@@ -1,6 +1,7 @@
 """The rows of one side that one process holds, in shards for its cores."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,10 +10,12 @@ from rateagain.data.arrays import Floats, Mask
 from rateagain.kernels.memory import aligned_zeros
 from rateagain.kernels.threads import even_slices, in_parallel
 from rateagain.models.bayes.shard import Given, Shard, as_design
+from rateagain.models.bayes.shocks import normal_shocks
 from rateagain.models.histories import Histories
+from rateagain.models.parts import added
 from rateagain.models.products import gram_of
 
-_ROW_COST = 50
+_ROW_COST = 40
 """Solving a row takes about as long as gathering this many ratings."""
 _SHARD_COST = 400_000
 _LEAST_SHARED_COST = 20_000
@@ -61,11 +64,10 @@ class Block:
         def draw(index: int) -> tuple[Floats, Floats]:
             some = self.shards[index]
             shard = Shard.of(self.rows, self.features, some)
-            shocks = randoms[index].standard_normal(means[some].shape, np.float32)
+            shocks = normal_shocks(randoms[index], len(shard.features), shape[1])
             means[some], draws, errors[some] = shard.solve(given, precision[some], shocks)
             as_design(draws, design[some])
-            return shard.features.T @ draws, draws.T @ draws
+            return (shard.features.T @ draws).astype(float), (draws.T @ draws).astype(float)
 
-        sums = zip(*in_parallel(draw, range(len(self.shards))), strict=True)
-        cross, squares = (np.array(each, np.float64).sum(axis=0) for each in sums)
+        cross, squares = reduce(added, in_parallel(draw, range(len(self.shards))))
         return Drawn(means, design, errors, cross, squares, randoms)

@@ -13,7 +13,7 @@ class BayesSettings:
         # Little data cannot fill many factors, but its sweeps are cheap and mix slowly.
         is_small, is_large = pairs < 5_000, pairs > 300_000
         if self.effort == "fast":
-            return 16, 12 if is_large else 30
+            return 16, min(max(9_000_000 // (pairs + 1), 12), 30)
         if self.effort == "normal":
             return (16, 120) if is_small else (48, 110) if is_large else (32, 160)
         return (16, 1000) if is_small else (80, 400) if is_large else (48, 800)

@@ -56,11 +56,22 @@ class Shard:
     def solve(self, given: Given, precision: Floats, shocks: Floats) -> Solved:
         """Each row's posterior mean, and the draw for `shocks`, which it overwrites."""
         means, errors = np.empty_like(shocks), np.empty(len(shocks), np.float32)
-        ratings = self.starts, self.other, self.value, self.trials
-        units = np.float32(given.mean), np.float32(1 / given.deviation)
-        other = np.float32(given.noise_share), given.design, given.other_precision
-        own = precision, given.prior_precision, self.features @ given.effects
         solve_rows(
-            *ratings, *units, *other, *own, workspace(shocks.shape[1]), means, shocks, errors
+            self.starts,
+            self.other,
+            self.value,
+            self.trials,
+            np.float32(given.mean),
+            np.float32(1 / given.deviation),
+            np.float32(given.noise_share),
+            given.design,
+            given.other_precision,
+            precision,
+            given.prior_precision,
+            self.features @ given.effects,
+            workspace(shocks.shape[1]),
+            means,
+            shocks,
+            errors,
         )
         return Solved(means, shocks, errors)

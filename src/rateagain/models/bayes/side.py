@@ -1,5 +1,9 @@
 """One side's half of a Gibbs sweep."""
 
+from functools import reduce
+from itertools import accumulate, pairwise, starmap
+from operator import add
+
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
@@ -11,7 +15,7 @@ from rateagain.models.bayes.noisiness import (
     expected_noisiness,
     precision_belief,
 )
-from rateagain.models.bayes.prior import Prior, PriorSampler
+from rateagain.models.bayes.prior import Prior, PriorSampler, for_solver
 from rateagain.models.bayes.shard import Given, as_design
 from rateagain.models.parts import Parts, stacked
 
@@ -28,15 +32,17 @@ class Side:
         random: np.random.Generator,
     ) -> None:
         rows, shards, grams = zip(*blocks.each(Block.summary), strict=True)
-        self._blocks, self._ends = blocks, np.cumsum(rows)[:-1]
+        self._blocks = blocks
+        self._cuts = list(starmap(slice, pairwise(accumulate(rows, initial=0))))
         self._shard_randoms = [random.spawn(count) for count in shards]
         self._random = random
         self._freedom = freedom
         self._steadiness = Steadiness(freedom)
 
         count, self.gram = len(freedom), np.sum(grams, axis=0)
-        self._priors = PriorSampler(self.gram, count, bands, width - 1)
+        self._priors = PriorSampler(self.gram, count, bands, width - 1, random)
         self.prior = Prior.guessed(len(bands), width - 1)
+        self._padded_prior = self.prior.padded()
         self.steadiness = USUAL_STEADINESS
         self.means: Floats = np.zeros((count, width), np.float32)
         self.design = as_design(self.means, aligned_zeros(count, width))
@@ -48,14 +54,15 @@ class Side:
     def draw_rows(
         self, other: "Side", precision: float, units: tuple[float, float], noise_share: float
     ) -> None:
-        given = Given(other.design, other.precision, *units, noise_share, *self.prior.padded())
-        precisions = np.split(self.precision * np.float32(precision), self._ends)
+        given = Given(other.design, other.precision, *units, noise_share, *self._padded_prior)
+        precisions = [self.precision[cut] * np.float32(precision) for cut in self._cuts]
         drawn = self._blocks.each(Block.draw, given, own=(precisions, self._shard_randoms))
         means, designs, errors, crosses, squares, randoms = zip(*drawn, strict=True)
         self.means, self.design, self.squared_errors = map(stacked, (means, designs, errors))
         self._shard_randoms = list(randoms)
-        cross, square = np.sum(crosses, axis=0), np.sum(squares, axis=0)
-        self.prior = self._priors.draw(cross[:, :-1], square[:-1, :-1], self._random)
+        cross, square = reduce(add, crosses), reduce(add, squares)
+        self.prior, prior_precision = self._priors.draw(cross[:, :-1], square[:-1, :-1])
+        self._padded_prior = for_solver(prior_precision, self.prior.effects)
 
     def draw_precisions(self, errors: Floats, also_steadiness: bool) -> None:
         """Given each row's squared errors, in units of the usual variance."""
