@@ -98,7 +98,7 @@ for _command in (*studies.COMMANDS, *topics_study.COMMANDS, *interview_study.COM
 def main() -> None:
     # Imports make a great many lasting objects. Searching them for garbage, as they come and
     # again at the end, takes a fifth of a short command's time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     if sys.argv[1:2] == ["__complete"]:
         sys.stdout.writelines(f"{line}\n" for line in completion.offers(app, sys.argv[2:]))

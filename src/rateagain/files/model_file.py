@@ -2,7 +2,6 @@
 
 import json
 import os
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load, save, save_file
+from zlib_ng.zlib_ng import crc32
 
 from rateagain.errors import InputError
 from rateagain.files.atomic import replacing
@@ -115,7 +115,7 @@ def damaged(path: str | os.PathLike[str]) -> InputError:
 
 
 def _checksum(contents: Contents) -> int:
-    checksum = zlib.crc32(json.dumps(contents.facts, sort_keys=True).encode())
+    checksum = crc32(json.dumps(contents.facts, sort_keys=True).encode())
     for name in sorted(contents.arrays):
-        checksum = zlib.crc32(contents.arrays[name].data, checksum)
+        checksum = crc32(contents.arrays[name].data, checksum)
     return checksum

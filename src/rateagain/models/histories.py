@@ -185,7 +185,7 @@ class Histories:
         if len(item) <= _FEW_KEYS:
             order: Ints = np.lexsort((item, person))
         else:
-            order = order_by(item, items)
+            order = order_by(item, items).astype(np.intp)
             order = order.take(order_by(person.take(order), people))
         item = item.take(order).astype(np.int32, copy=False)
         times = np.empty(0) if time is None else time.take(order)

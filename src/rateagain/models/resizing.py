@@ -1,14 +1,15 @@
 """Adding items to a fitted model, and taking users out, by the forms that its arrays declare."""
 
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass, replace
-from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from dataclasses import is_dataclass, replace
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rateagain.data.arrays import Mask
 from rateagain.kernels.memory import aligned
+from rateagain.models.declared import declared_fields, parsed
 
 Part = TypeVar("Part")
 
@@ -19,7 +20,7 @@ def with_more_items(part: Part, known: int, added: int) -> Part:
     def grown(array: NDArray[Any], rows: str, bound: str) -> NDArray[Any]:
         if bound == "items":
             array = np.where(array == known, array + added, array)
-        if rows in ("items", "items+1"):
+        if rows == "items":
             array = np.insert(array, np.full(added, known), array[known], axis=0)
         return array
 
@@ -32,15 +33,14 @@ def with_users(part: Part, is_kept: Mask) -> Part:
 
 def _changed(part: Part, change: Callable[[NDArray[Any], str, str], NDArray[Any]]) -> Part:
     """`change(array, what its rows are, what its values are)` on every array, at any depth."""
-    hints = get_type_hints(type(part), include_extras=True)
     values: dict[str, Any] = {}
     whole: Any = part
-    for field in fields(whole):
-        value, hint = getattr(part, field.name), hints[field.name]
-        if get_origin(hint) is Annotated:
-            shape, _, bound = get_args(hint)[1].partition(":")[2].partition("<")
-            if (array := change(value, shape.split()[0], bound.strip())) is not value:
-                values[field.name] = aligned(array) if array.dtype == np.float32 else array
+    for name, _, form in declared_fields(whole.__class__):
+        value = getattr(part, name)
+        if form:
+            _, shape, bound = parsed(form)
+            if (array := change(value, shape[0][0], bound)) is not value:
+                values[name] = aligned(array) if array.dtype == np.float32 else array
         elif is_dataclass(value):
-            values[field.name] = _changed(value, change)
+            values[name] = _changed(value, change)
     return cast(Part, replace(whole, **values))
