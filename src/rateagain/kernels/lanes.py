@@ -124,7 +124,7 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
         to_read, keep_close, is_data = whole(0), whole(3), whole(1)
         builder.call(function, [address, to_read, keep_close, is_data])
 
-    return (types.none(array, offset), emit) if _is_flat_float32(array) else None
+    return types.none(array, offset), emit
 
 
 def _lower(function: Any, shape: tuple[Any, ...], emit: Callable[..., Any]) -> None:

@@ -23,7 +23,9 @@ from rateagain.models.model import Forecast, Model, People
 
 _LOGISTIC_REACH = float(np.log(9))
 """80% of a logistic distribution lies within this of its mean."""
-_ANY_OPEN = np.float32(1e-30)
+_ONE, _ANY_OPEN = np.float32(1), np.float32(1e-30)
+_LONG_WAY = np.float32(0.4)
+"""A bar that would fall below this share first falls halfway, as what that finds will raise it."""
 _Liking: TypeAlias = tuple[float, float]
 """`Scale.like_boundary`, and the least margin to reckon with."""
 
@@ -59,15 +61,20 @@ _VALUE, _MEAN, _MARGIN = range(3)
 
 
 @step
-def _like_probability(mean: float, margin: float, boundary: float, least_margin: float) -> float:
-    distance = (boundary - mean) / max(margin, least_margin) * _LOGISTIC_REACH
-    return float(1 / (1 + np.exp(np.float32(min(distance, 30)))))
+def _shortfall(mean: float, margin: float, boundary: float, least_margin: float) -> np.float32:
+    """The log of the odds against a like."""
+    return np.float32(min((boundary - mean) * _LOGISTIC_REACH / max(margin, least_margin), 30))
+
+
+@step
+def _chance(shortfall: np.float32) -> np.float32:
+    return np.float32(_ONE / (_ONE + np.exp(shortfall)))
 
 
 @kernel
 def _fill_probabilities(mean: Floats, margin: Floats, liking: _Liking, out: Floats) -> None:
     for pair in range(len(out)):
-        out[pair] = _like_probability(mean[pair], margin[pair], *liking)
+        out[pair] = _chance(_shortfall(mean[pair], margin[pair], *liking))
 
 
 @kernel
@@ -91,6 +98,7 @@ def _lower_bars(
     who: Ints,
     bars: Floats,
     column: int,
+    is_cautious: bool,
     reached: Floats,
     found: int,
     numbers: Ints,
@@ -99,6 +107,8 @@ def _lower_bars(
     """Add the candidates that lie between each row's new bar and the one that it had reached."""
     for row in range(len(affinity)):
         cells, low, high = affinity[row], max(bars[row, column], _ANY_OPEN), reached[row]
+        if is_cautious and low < _LONG_WAY * high:
+            low = np.sqrt(low) * np.sqrt(high)
         for left in range(0, len(cells) if low < high else 0, LANES):
             hits = reaching(load(cells, left), low) & ~reaching(load(cells, left), high)
             while hits:
@@ -107,7 +117,7 @@ def _lower_bars(
                 numbers[_ITEM, found], figures[_VALUE, found] = item, cells[item]
                 found += 1
                 hits &= hits - 1
-        reached[row] = low
+        reached[row] = min(low, high)
     return found
 
 
@@ -125,8 +135,11 @@ def _offer_all(
     for new in range(len(mean)):
         candidate = first + new
         row, value = numbers[_ROW, candidate], figures[_VALUE, candidate]
-        if value > scores[row, 0]:
-            score: Any = np.float32(value * _like_probability(mean[new], margin[new], *liking))
+        shortfall = _shortfall(mean[new], margin[new], *liking)
+        # Just under the exponential, and quicker.
+        least_odds = max(0.999 + float(shortfall) / 8, 0.0) ** 8
+        if value > scores[row, 0] * (1 + least_odds):
+            score: Any = np.float32(value) * _chance(shortfall)
             if score > scores[row, 0]:
                 figures[_MEAN, candidate], figures[_MARGIN, candidate] = mean[new], margin[new]
                 offer(scores[row], best[row], score, candidate)
@@ -209,8 +222,8 @@ class Ranker:
         # Pages of these that are never written cost nothing.
         tables = np.empty((3, affinity.size), np.int32), np.empty((3, affinity.size))
         first = 0
-        for bars, column in (maxima, -guesses), (scores, 0):
-            end = _lower_bars(affinity, who, bars, column, reached, first, *tables)
+        for bars in (maxima, -guesses, False), (scores, 0, True), (scores, 0, False):
+            end = _lower_bars(affinity, who, *bars, reached, first, *tables)
             if end > first:
                 pairs = tables[0][_PERSON, first:end], tables[0][_ITEM, first:end]
                 forecast = self.model.predict(audience.people, *pairs)

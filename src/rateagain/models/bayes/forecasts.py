@@ -6,12 +6,21 @@ import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
 from rateagain.kernels.compiling import kernel, step
+from rateagain.kernels.lanes import PAD, prefetch
 from rateagain.models.bayes.echoes import echo_of
 from rateagain.models.bayes.leanings import forget_leanings, leaning_to, learn_leanings
 from rateagain.models.bayes.profiles import DOUBT, NOISINESS
 from rateagain.models.bayes.repeats import worth_in_kernel
 from rateagain.models.products import row_product
 from rateagain.models.sparse import Sparse
+
+_AHEAD = 3
+
+
+@step
+def _fetch_row(table: Floats | Ints, row: Any) -> None:
+    for cell in range(0, table.shape[1], PAD):
+        prefetch(table, row * table.shape[1] + cell)
 
 
 @step
@@ -77,7 +86,10 @@ def fill_forecasts(
         if has_themes:
             learn_leanings(history, themes, theme_penalty, own)
         while pair < len(person) and person[pair] == who:
-            target = np.uint32(asked[pair])
+            target, soon = np.uint32(asked[pair]), asked[min(pair + _AHEAD, len(asked) - 1)]
+            _fetch_row(companions, soon)
+            _fetch_row(weights, soon)
+            _fetch_row(design, soon)
             echo = echo_of(companions[target], weights[target], own)
             known = np.float32(0)  # The share of the personal taste that its trials have revealed.
             if own[target, 1]:
