@@ -66,15 +66,8 @@ def simulate(
         unknown: The share of answers that are "unknown". Default: 0.
         preset: `paper`, in place of all but `seed`: the study of Amatriain et al. (2009).
     """
-    shares: dict[str, Any] = {
-        "repeated": repeated,
-        "noise": noise,
-        "slips": slips,
-        "unknown": unknown,
-    }
-    blocks = simulated_blocks(
-        users, items, trials, density, scale, seed, **shares, preset=preset, is_kept=True
-    )
+    given = users, items, trials, density, scale, repeated, noise, slips, unknown
+    blocks = simulated_blocks(*given, seed=seed, preset=preset, is_kept=True)
     columns = {name: Growing(kind) for name, kind in _COLUMNS.items()}
     for block in blocks:
         for name, column in columns.items():
@@ -84,41 +77,29 @@ def simulate(
 
 
 def simulated_blocks(
-    users: int | None = None,
-    items: int | None = None,
-    trials: int | None = None,
-    density: float | None = None,
-    scale: Scale | str | tuple[float, ...] | None = None,
-    seed: int = 0,
-    *,
-    repeated: float | None = None,
-    noise: float | None = None,
-    slips: float | None = None,
-    unknown: float | None = None,
+    *given: Any,
+    seed: int | None = 0,
     preset: str | None = None,
     skew: Skew = USUAL_SKEW,
     is_kept: bool = False,
+    **named: Any,
 ) -> Iterator[Ratings]:
-    """`simulate`, some users at a time. `is_kept` says that memory must hold all the blocks."""
-    random = np.random.default_rng(_whole("seed", seed, 0, least=0, most=math.inf))
+    """`simulate`, some users at a time. `is_kept` says that memory must hold all the blocks.
+
+    `given` and `named` are the fields of a `_Plan`, where None stands for the default.
+    """
+    random = np.random.default_rng(
+        _whole("seed", 0 if seed is None else seed, least=0, most=math.inf)
+    )
+    named |= zip(_Plan._fields, given, strict=False)
+    wishes = {name: value for name, value in named.items() if value is not None}
     if preset is not None:
         if preset not in PRESETS:
             raise not_one_of("preset", preset, PRESETS)
-        given = (users, items, trials, density, scale, repeated, noise, slips, unknown)
-        if any(each is not None for each in given):
+        if wishes:
             raise InputError(f"The preset {preset!r} fixes all but the seed. Remove the rest.")
         return iter([_paper(random)])
-    plan = _Plan(
-        _whole("users", users, 500),
-        _whole("items", items, 200),
-        _whole("trials", trials, 2),
-        _share("density", density, 0.1),
-        _stepped(Scale.of("1:5" if scale is None else scale)),
-        _share("repeated", repeated, 1),
-        _share("noise", noise, 0.1),
-        _share("slips", slips, 0.01),
-        _share("unknown", unknown, 0),
-    )
+    plan = _Plan(**{name: _checked(name, value) for name, value in wishes.items()})
     pairs = round(plan.users * plan.items * plan.density)
     size = pairs + round(pairs * plan.repeated) * (plan.trials - 1)
     if not 1 <= size <= _MOST:
@@ -135,27 +116,31 @@ def simulated_blocks(
 
 
 class _Plan(NamedTuple):
-    users: int
-    items: int
-    trials: int
-    density: float
-    scale: Scale
-    repeated: float
-    noise: float
-    slips: float
-    unknown: float
+    users: int = 500
+    items: int = 200
+    trials: int = 2
+    density: float = 0.1
+    scale: Scale = Scale(1, 5, 1)
+    repeated: float = 1.0
+    noise: float = 0.1
+    slips: float = 0.01
+    unknown: float = 0.0
 
 
-def _whole(name: str, value: object, usual: int, least: int = 1, most: float = _MOST) -> int:
-    value = usual if value is None else value
+def _checked(name: str, value: Any) -> Any:
+    if name == "scale":
+        return _stepped(Scale.of(value))
+    return _whole(name, value) if name in ("users", "items", "trials") else _share(name, value)
+
+
+def _whole(name: str, value: object, least: int = 1, most: float = _MOST) -> int:
     if not (isinstance(value, Integral) and least <= int(value) <= most):
         limit = f"from {least} to {most:,}" if most < math.inf else f"of at least {least}"
         raise InputError(f"{name} is {value!r}. Give a whole number {limit}.")
     return int(value)
 
 
-def _share(name: str, value: object, usual: float) -> float:
-    value = usual if value is None else value
+def _share(name: str, value: object) -> float:
     if not (isinstance(value, Real) and 0 <= float(value) <= 1):
         raise InputError(f"{name} is {value!r}. Give a share from 0 to 1, such as 0.1.")
     return float(value)
