@@ -59,3 +59,27 @@ def test_what_describes_a_person_is_not_an_item(saved):
     ratings = read_ratings(saved("user,Age,gender,Up,Jaws\nann,34,f,4,5\nbob,51,m,2,\n"), wide=True)
     assert ratings.items.ids.to_list() == ["Jaws", "Up"]
     assert "ignored column 'Age'" in ratings.notes[0]
+
+
+AGES = "user,How old are you?,a,b,c\nann,34,1,2,3\nbo,61,4,5,1\ncy,19,2,2,5\n"
+
+
+@pytest.mark.parametrize("scale", [None, "1:5"])
+def test_a_column_far_above_the_ratings_is_no_item(saved, scale):
+    ratings = read_ratings(saved(AGES), wide=True, scale=scale)
+    assert ratings.items.ids.to_list() == ["a", "b", "c"]
+    assert (ratings.scale.low, ratings.scale.high) == (1, 5)
+    assert "ignored column 'How old are you?'" in ratings.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (AGES, {"scale": "0:100"}),
+        (AGES.replace("19", "3"), {}),
+        ("user,a,b,c,d\nann,99,1,2,3\nbo,99,4,5,1\ncy,99,2,2,5\n", {"unknown": 99}),
+        ("user,a,b,c,d\nann,5,1,2,3\nbo,5,4,3,1\ncy,5,2,1,4\n", {}),
+    ],
+)
+def test_a_high_column_that_may_be_an_item_stays(saved, text, options):
+    assert len(read_ratings(saved(text), wide=True, **options).items) == 4

@@ -23,6 +23,7 @@ GZIP_MARK = b"\x1f\x8b"
 _CHUNK = 2**24
 # Files that were joined end to end have a byte-order mark in the middle too.
 _MARK_AT_AN_EDGE = re.compile(r'\ufeff(?:(?<![^\s",;|]\ufeff)|(?![^\s",;|]))')
+_OPENING_FENCE = re.compile(rb"```\w*(?=\n)")
 _QUOTED_CELL = re.compile(rb'(?<![^,\t\n])("(?:[^"]++|"")*+")(?![^,\t\r\n])')
 
 
@@ -88,6 +89,13 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
     if b"\r" in text:
         text = _with_line_feeds(text)
     return text if text.endswith(b"\n") else text + b"\n", encoding
+
+
+def without_fence(text: bytes) -> bytes:
+    """For text that was copied from a web page or a chat."""
+    if fence := _OPENING_FENCE.match(text):
+        return text[fence.end() :].rstrip().removesuffix(b"```") + b"\n"
+    return text
 
 
 def _with_line_feeds(text: bytes) -> bytes:

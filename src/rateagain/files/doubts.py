@@ -11,7 +11,7 @@ from rateagain.data.glances import is_ascii
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import Vocabulary, frame_of
 from rateagain.errors import InputError
-from rateagain.files.column_names import header_test, usual_role
+from rateagain.files.column_names import header_test, role_of
 from rateagain.files.numbers import as_numbers
 from rateagain.files.origin import Origin
 from rateagain.files.sources import read_table
@@ -165,7 +165,7 @@ def may_be_catalog(path: str) -> bool:
             table = read_table(path, header_test({"user": None, "item": None, "rating": None}))
     except InputError:
         return is_graph
-    roles = {usual[0] for name in table.header or () if (usual := usual_role(name))}
+    roles = set(map(role_of, table.header or ()))
     if not len(table) or roles & {"user", "rating"}:
         return False
     return (

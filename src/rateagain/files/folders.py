@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from rateagain.errors import InputError
-from rateagain.files.column_names import Choices, plain_name, usual_role
+from rateagain.files.column_names import Choices, plain_name, role_of
 from rateagain.files.table import Table
 
 _NOT_DATA = re.compile(r"[._].*|~\$.*|.*\.crc|thumbs\.db|desktop\.ini", re.IGNORECASE)
@@ -65,10 +65,10 @@ def with_partitions(table: Table, chosen: Choices) -> Table:
         return table
     header, cells = table.header, table.cells
     wanted = {plain_name(str(column)) for column in chosen.values() if column is not None}
-    lacking = set(chosen) - {usual[0] for name in header if (usual := usual_role(name))}
+    lacking = set(chosen) - set(map(role_of, header))
     for folder in Path(os.path.relpath(table.name, table.piece_of)).parts[:-1]:
         name, equals, value = map(unquote, folder.partition("="))
-        is_needed = plain_name(name) in wanted or (usual_role(name) or ("",))[0] in lacking
+        is_needed = plain_name(name) in wanted or role_of(name) in lacking
         if equals and is_needed and name not in header:
             cell = pl.lit(None if value in ("", _NO_VALUE) else value, pl.String)
             header, cells = (*header, name), cells.with_columns(cell.alias(folder))

@@ -29,7 +29,7 @@ def find_body(sheet: Table, is_header: HeaderTest) -> Table:
         return table
     head = table.cells.head(limits.HEAD_ROWS).rows()
     header_row = _header_row(head, is_header)
-    if header_row is None and table.width == 1:  # Only an empty line tells a title from an id.
+    if header_row is None:  # Only an empty line tells a title from an id, or details from data.
         gaps = (table.lines.head(_MOST_TITLES + 1).diff() > 1).arg_true()
         header_row = next((row for row in gaps if is_header(head[row])), None)
     start = _title_rows(head) if header_row is None else header_row
@@ -37,7 +37,7 @@ def find_body(sheet: Table, is_header: HeaderTest) -> Table:
     table = _without_margins(table.from_row(start))
     if header_row is not None:
         table = with_first_row_as_header(table)
-    return _without_total(_without_comments(table))
+    return _without_total(_without_footer(_without_comments(table)))
 
 
 def with_first_row_as_header(table: Table) -> Table:
@@ -104,6 +104,20 @@ def _without_comments(table: Table) -> Table:
     is_alone = pl.sum_horizontal(pl.all().is_not_null()) == 1
     comments = table.cells.select(is_alone & pl.first().str.starts_with("#").fill_null(False))
     return table.skip(comments.to_series(), "of comment")
+
+
+def _without_footer(table: Table) -> Table:
+    """Remarks such as "Source: the museum", which an empty line sets apart from the last row."""
+    if table.width < 2 or not table.column(table.width - 1).has_nulls():
+        return table
+    last = table.from_row(max(len(table) - _MOST_TITLES - 2, 0))
+    rows, gaps = last.cells.rows(), np.flatnonzero(np.diff(last.lines.to_numpy()) > 1)
+    if len(gaps) != 1 or not gaps[0] or _filled(rows[gaps[0]]) < 2:
+        return table
+    below = rows[gaps[0] + 1 :]
+    if not all(_filled(row) == 1 and " " in (row[0] or "") for row in below):
+        return table
+    return table.skip(np.arange(len(table)) >= len(table) - len(below), "below the table")
 
 
 def _without_total(table: Table) -> Table:

@@ -4,7 +4,7 @@ import polars as pl
 
 from rateagain.data.ratings import Ratings
 from rateagain.data.vocabulary import frame_of, id_column
-from rateagain.files.column_names import Choices, Column, Role, header_test, plain_name, usual_role
+from rateagain.files.column_names import Choices, Column, Role, header_test, plain_name, role_of
 from rateagain.files.columns import ids_in, named_columns, with_required
 from rateagain.files.rating_columns import with_unusual_header
 from rateagain.files.sources import TableSource, read_table
@@ -52,4 +52,4 @@ def read_ids(source: TableSource) -> pl.Series:
 
 def _names_items(row: Row) -> bool:
     names = [cell for cell in row if cell]
-    return any(plain_name(name) == "id" or (usual_role(name) or "-")[0] == "item" for name in names)
+    return any(plain_name(name) == "id" or role_of(name) == "item" for name in names)

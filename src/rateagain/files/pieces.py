@@ -13,13 +13,15 @@ from rateagain.data.vocabulary import RawIds, Vocabulary
 from rateagain.errors import InputError
 from rateagain.files.answers import Answers
 from rateagain.files.chunks import Chunk, chunks_of, is_parquet, table_of_chunk
-from rateagain.files.column_names import usual_role
+from rateagain.files.column_names import role_of
 from rateagain.files.folders import Member, with_partitions
 from rateagain.files.long_text import is_long_text, tables_of_text, text_size
 from rateagain.files.reading import Reading
-from rateagain.files.several import cells_of_each, choices_for_each, is_long, names_of
+from rateagain.files.several import cells_of_each, choices_for_each, names_of
+from rateagain.files.sheets import heads_questions
 from rateagain.files.sources import read_cells
 from rateagain.files.table import Table
+from rateagain.files.wide import is_long
 from rateagain.memory import require_memory
 
 Tables: TypeAlias = Callable[[], Iterable[Table]]
@@ -53,7 +55,9 @@ def answers_of_each(sources: Sequence[Any], reading: Reading) -> Iterator[Answer
                 if isinstance(source, Member) and len(table) and not reading.wide:
                     head = own.with_header(table).take(np.arange(0))
                     _require_alike(firsts.setdefault(source.folder, head), head, reading)
-                is_wide = reading.wide and (is_alone or not is_long(table))
+                is_wide = reading.wide and (
+                    is_alone or not (is_long(table) or heads_questions(table.header))
+                )
                 ids = Vocabulary if is_alone and not position else RawIds
                 yield replace(own, wide=is_wide).answers(table, ids)
 
@@ -104,7 +108,7 @@ def _require_room(sources: Sequence[Any], chunks: list[Chunk], reading: Reading)
     has_time = False
     if len(chunks) > 1:
         head = table_of_chunk(replace(chunks[0], rows=0), reading).header or ()
-        has_time = any((usual_role(name) or ("",))[0] == "time" for name in head)
+        has_time = "time" in map(role_of, head)
     require_memory(
         rows * (_BYTES_A_RATING + _BYTES_A_TIME * has_time + _BYTES_TO_USE),
         f"{names_of(sources)}: reading and using about {rows:,} ratings",

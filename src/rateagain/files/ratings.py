@@ -24,12 +24,7 @@ from rateagain.files.rating_columns import (
     with_unusual_header,
 )
 from rateagain.files.reading import ITEM_AND_RATING, ROLES, Reading
-from rateagain.files.several import (
-    cells_of_each,
-    column_fits,
-    listed,
-    names_of,
-)
+from rateagain.files.several import cells_of_each, fitting, listed, names_of
 from rateagain.files.sources import TableSource, body_of, read_table
 from rateagain.files.table import Table, quoted
 from rateagain.progress import log
@@ -158,12 +153,8 @@ def _history(table: Table, named: Choices, unknown: str | None, date_format: str
         return joined([answers_in(Table.without_rows(table.name, 2), ITEM_AND_RATING)])
     has_user = table.header is None and table.width > 2 and not holds_times(table.column(2))
     table = with_unusual_header(table, 2 if has_user else 1, unknown)
-    chosen: Choices = {
-        role: column if column is not None and column_fits(table, column) else None
-        for role, column in named.items()
-    }
     required: tuple[Role, ...] = ("user", "item", "rating") if has_user else ("item", "rating")
-    columns = find_rating_columns(table, chosen, required)
+    columns = find_rating_columns(table, fitting(table, named), required)
     if "user" in columns and not table.column(columns["user"]).count():
         del columns["user"]
     table = with_clock_joined(table, columns)

@@ -14,7 +14,7 @@ from rateagain.files.rating_columns import (
     with_clock_joined,
     with_unusual_header,
 )
-from rateagain.files.several import column_fits
+from rateagain.files.several import column_fits, fitting
 from rateagain.files.sheets import split_at_sheets
 from rateagain.files.sources import body_of
 from rateagain.files.table import HeaderTest, Table
@@ -73,11 +73,9 @@ class Reading:
 
     def names_all(self, table: Table) -> bool:
         """Whether a table's header, or the options, settle the user, the item and the rating."""
-        fitting: Choices = {
-            role: column if column is not None and column_fits(table, column) else None
-            for role, column in self.chosen.items()
-        }
-        return {"user", "item", "rating"} <= named_columns(table, fitting).keys()
+        return {"user", "item", "rating"} <= named_columns(
+            table, fitting(table, self.chosen)
+        ).keys()
 
     def idle_columns(self, head: Table) -> list[str]:
         """The columns that a table's header alone shows to be of no use."""
@@ -101,7 +99,7 @@ class Reading:
             empty = Table.without_rows(table.name, 2)
             return replace(empty, notes=table.notes, piece_of=table.piece_of), ITEM_AND_RATING
         if self.wide:
-            return as_long(table, self.chosen)
+            return as_long(table, self.chosen, self.scale, self.unknown)
         table = self.with_header(table)
         columns = find_rating_columns(table, self.chosen, ("user", "item", "rating"))
         return with_clock_joined(table, columns), columns

@@ -153,6 +153,13 @@ def choices_for_each(tables: Sequence[Table], chosen: Choices) -> list[Choices]:
     return list(choices)
 
 
+def fitting(table: Table, chosen: Choices) -> Choices:
+    return {
+        role: column if column is not None and column_fits(table, column) else None
+        for role, column in chosen.items()
+    }
+
+
 def column_fits(table: Table, column: Column) -> bool:
     is_own = str(column).isdecimal() or plain_name(str(column)) in OWN_COLUMNS
     if is_own and heads_questions(table.header):
@@ -165,9 +172,3 @@ def column_fits(table: Table, column: Column) -> bool:
 
 def _names(table: Table, role: Role) -> bool:
     return role in map(role_of, table.header or ())
-
-
-def is_long(table: Table) -> bool:
-    """Whether a table has one rating a row, though another is wide."""
-    start = replace(table, header=(table.header or ())[:4])
-    return heads_questions(table.header) or (_names(start, "item") and _names(start, "rating"))

@@ -9,7 +9,7 @@ import polars as pl
 from rateagain.data.arrays import Ints
 from rateagain.data.ratings import AT_RANDOM, TARGETED, UNMARKED
 from rateagain.errors import InputError
-from rateagain.files.column_names import plain_name, usual_role
+from rateagain.files.column_names import plain_name, role_of
 from rateagain.files.numbers import is_blank
 from rateagain.files.table import Row, Table
 
@@ -74,7 +74,7 @@ def require_answers(table: Table, rating_at: int) -> None:
     """A sheet's `value` is the worth of a question, though elsewhere that names the rating."""
     header = table.header or ()
     names = [plain_name(name) for name in header]
-    has_rating = any((usual_role(name) or ("",))[0] == "rating" for name in set(names) - {"value"})
+    has_rating = "rating" in map(role_of, set(names) - {"value"})
     if heads_questions(header) and "label" in names and names[rating_at] == "value":
         cure = "Leave out --rating-column" if has_rating else "Put them in a column named rating"
         raise InputError(

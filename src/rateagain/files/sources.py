@@ -3,7 +3,6 @@
 import io
 import logging
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Protocol, TypeAlias
@@ -11,15 +10,13 @@ from typing import Any, Protocol, TypeAlias
 import polars as pl
 
 from rateagain.errors import InputError
-from rateagain.files.content import STANDARD_INPUT, WESTERN, as_utf8, read_content
+from rateagain.files.content import STANDARD_INPUT, WESTERN, as_utf8, read_content, without_fence
 from rateagain.files.delimited import read_delimited
 from rateagain.files.frames import PARQUET_FAULTS, damaged_parquet, table_of_frame, table_of_object
 from rateagain.files.json_tables import is_json, read_json
 from rateagain.files.layout import find_body, without_empty_rows
 from rateagain.files.table import HeaderTest, Table
 from rateagain.files.workbooks import is_workbook, read_workbook
-
-_OPENING_FENCE = re.compile(rb"```\w*(?=\n)")
 
 
 class ArrowStream(Protocol):
@@ -96,14 +93,13 @@ def cells_of_content(
 ) -> Table:
     """`read_cells` for bytes in memory. A guessed encoding is logged at `guess_level`."""
     if is_workbook(data):
-        return replace(read_workbook(data, name, sheet, is_header), is_sheet=True)
+        return replace(read_workbook(data, name, sheet, is_header, least_columns), is_sheet=True)
     if sheet is not None:
         raise InputError(f"{name}: not a workbook, so it has no sheets. Leave out --sheet.")
     if data.startswith(b"PAR1") and b"\0" in data:
         return _read_parquet(data, name)
     data, found_encoding = as_utf8(data, name, encoding)
-    if fence := _OPENING_FENCE.match(data):  # Copied from a web page or a chat.
-        data = data[fence.end() :].rstrip().removesuffix(b"```") + b"\n"
+    data = without_fence(data)
     if separator is None and is_json(data):
         table = read_json(data, name, is_header)
     else:

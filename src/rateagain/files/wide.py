@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from rateagain.data.arrays import Ints
+from rateagain.data.scale import Scale
 from rateagain.errors import InputError
 from rateagain.files import limits
 from rateagain.files.column_names import Choices, Role, is_plainly, plain_name, role_of
@@ -18,6 +20,7 @@ from rateagain.files.table import Table
 
 WIDE_CURE = "If each row is a user and each column an item, give --wide."
 _ROW_ROLES: tuple[Role, ...] = ("user", "time", "trial")
+_LEAST_TELLING = 3
 _NOT_ITEM = re.compile(
     r"age(group|range|years)?|gender|sex|(year|date)ofbirth|birth(year|date)|country|city|zip(code)?"
     r"|postcode|email(address)?|education|income|occupation|duration(inseconds)?|comments?|notes?"
@@ -49,7 +52,14 @@ def looks_wide(table: Table, found: dict[Role, int]) -> bool:
     )
 
 
-def as_long(table: Table, chosen: Choices) -> tuple[Table, dict[Role, int]]:
+def is_long(table: Table) -> bool:
+    """Whether a header shows one rating a row."""
+    return {"item", "rating"} <= set(map(role_of, (table.header or ())[:4]))
+
+
+def as_long(
+    table: Table, chosen: Choices, scale: Scale | None, unknown: str | None
+) -> tuple[Table, dict[Role, int]]:
     """One row for each filled cell, in reading order, and the roles of its columns."""
     if chosen["item"] is not None or chosen["rating"] is not None:
         raise InputError(
@@ -60,7 +70,7 @@ def as_long(table: Table, chosen: Choices) -> tuple[Table, dict[Role, int]]:
         table = with_first_row_as_header(table)
     header = table.header or tuple(map(str, range(table.width)))
     table = replace(table, header=header)
-    if {"item", "rating"} <= set(map(role_of, header[:4])):
+    if is_long(table):
         raise InputError(f"{table.name}: this table has one rating a row. Leave out --wide.")
     found = _row_columns(table, header, chosen)
     items = _item_columns(table, header, found)
@@ -68,15 +78,45 @@ def as_long(table: Table, chosen: Choices) -> tuple[Table, dict[Role, int]]:
     if len(set(grid.dtypes)) > 1:
         grid = grid.cast(pl.String)
     row, item = np.nonzero(grid.select(pl.all().is_not_null()).to_numpy())
+    rating = pl.concat(grid.get_columns()).gather(item * len(table) + row)
+    if len(apart := _far_above(item, len(items), rating, scale, unknown)):
+        for at in apart:
+            table.note(
+                f"ignored {table.title(items[at])}, whose numbers all lie far above the ratings. "
+                "If it is an item, give a --scale that holds them."
+            )
+        is_kept = ~np.isin(item, apart)
+        row, item, rating = row[is_kept], item[is_kept], rating.filter(is_kept)
     long = replace(table, cells=table.cells[:, list(found.values())]).take(row)
     cells = long.cells.with_columns(
         item=pl.Series([header[position] for position in items]).gather(item),
-        rating=pl.concat(grid.get_columns()).gather(item * len(table) + row),
+        rating=rating,
     )
     roles: list[Role] = [*found, "item", "rating"]
     titles = (*(header[position] for position in found.values()), "item", "rating")
     long = replace(long, cells=cells, header=titles, titles_in=len(found))
     return long, {role: position for position, role in enumerate(roles)}
+
+
+def _far_above(
+    column: Ints, columns: int, cells: pl.Series, scale: Scale | None, unknown: str | None
+) -> Ints:
+    """The few columns that hold an age or a year, say, whatever they are called."""
+    value = as_numbers(cells).to_numpy()
+    is_number = ~np.isnan(value) & (
+        value != as_numbers(pl.Series([unknown], dtype=pl.String)).to_numpy()
+    )
+    column, value = column[is_number], value[is_number]
+    counts = np.bincount(column, minlength=columns)
+    if np.count_nonzero(counts) < _LEAST_TELLING:
+        return np.zeros(0, np.int64)
+    low, high = np.full(columns, np.inf), np.full(columns, -np.inf)
+    np.minimum.at(low, column, value)
+    np.maximum.at(high, column, value)
+    bottom, top = np.median(low[counts > 0]), np.median(high[counts > 0])
+    is_apart = (counts >= _LEAST_TELLING) & (low > top) & (high - top > top - bottom)
+    is_apart &= low > (high[~is_apart].max() if scale is None else scale.high)
+    return np.flatnonzero(is_apart & (top > bottom))
 
 
 def _row_columns(table: Table, header: tuple[str, ...], chosen: Choices) -> dict[Role, int]:

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
 
 from rateagain.errors import InputError, not_one_of
@@ -14,24 +15,38 @@ _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,9})"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+_ERROR_CELL = re.compile(rb'<c r="([A-Z]{1,3}\d{1,9})"[^<>]* t="e"')
 
 
 def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_workbook(data: bytes, name: str, sheet: str | int | None, is_header: HeaderTest) -> Table:
-    """The named sheet, else the first with a known header, else the first with any cells."""
+def read_workbook(
+    data: bytes, name: str, sheet: str | int | None, is_header: HeaderTest, least_columns: int
+) -> Table:
+    """The named sheet, else the first that has a known header, is visible and is wide enough."""
     import fastexcel
+
+    hidden: set[str] = set()
+    error_at = None
 
     def load(title: str) -> Table:
         # Without `skip_rows`, leading empty rows are left out and the row numbers shift.
-        cells = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
-        return Table.of_columns(name, cells.get_columns(), None, "row").trimmed()
+        loaded = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
+        if loaded.visible != "visible":
+            hidden.add(title)
+        return Table.of_columns(name, loaded.to_polars().get_columns(), None, "row").trimmed()
+
+    def fit(title: str) -> tuple[bool, bool, bool]:
+        table = filled[title]
+        has_header = any(map(is_header, table.cells.head(limits.HEAD_ROWS).rows()))
+        return has_header, title not in hidden, table.width >= least_columns
 
     try:
-        if data.startswith(_ZIP):
-            _check_size(data, name)
+        for xml in _worksheets(data, name):
+            _check_size(xml, name)
+            error_at = error_at or _first_error(xml)
         book = fastexcel.read_excel(data)
         titles = book.sheet_names if sheet is None else [_title(book.sheet_names, sheet, name)]
         filled = {title: table for title in titles if len(table := load(title))}
@@ -42,31 +57,39 @@ def read_workbook(data: bytes, name: str, sheet: str | int | None, is_header: He
         ) from None
     if not filled:
         return Table.of_columns(name, [], None, "row")
-    with_header = (
-        title
-        for title, table in filled.items()
-        if any(map(is_header, table.cells.head(limits.HEAD_ROWS).rows()))
-    )
-    title = next(with_header, next(iter(filled)))
+    title = max(filled, key=fit)
     table = filled.pop(title)
+    if error_at:
+        table.note(f"errors such as #DIV/0! count as empty. A sheet has one in cell {error_at}.")
     if filled:
         others = ", ".join(map(quoted, filled))
         table.note(f"read the sheet {quoted(title)}, and not {others}. Choose with --sheet.")
     return replace(table, name=f"{name}, sheet {quoted(title)}") if filled else table
 
 
-def _check_size(data: bytes, name: str) -> None:
-    """One stray cell in a far corner would make the reader allocate the whole rectangle."""
+def _worksheets(data: bytes, name: str) -> Iterator[bytes]:
+    if not data.startswith(_ZIP):
+        return
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.check_unpacked(name, len(data), sum(part.file_size for part in archive.infolist()))
         for part in archive.namelist():
             if part.startswith("xl/worksheets/"):
-                xml = archive.read(part)
-                rows, columns = _extent(_DIMENSION.findall(xml[:4096]))
-                # The stated size also counts cells that are only formatted.
-                if not 0 < rows * columns <= len(xml):
-                    rows, columns = _extent(_FILLED_CELL.findall(xml))
-                    limits.check_shape(name, rows, columns, len(xml))
+                yield archive.read(part)
+
+
+def _check_size(xml: bytes, name: str) -> None:
+    """One stray cell in a far corner would make the reader allocate the whole rectangle."""
+    rows, columns = _extent(_DIMENSION.findall(xml[:4096]))
+    # The stated size also counts cells that are only formatted.
+    if not 0 < rows * columns <= len(xml):
+        rows, columns = _extent(_FILLED_CELL.findall(xml))
+        limits.check_shape(name, rows, columns, len(xml))
+
+
+def _first_error(xml: bytes) -> str | None:
+    """The reader gives a failed formula as an empty cell."""
+    found = _ERROR_CELL.search(xml) if b't="e"' in xml else None
+    return found[1].decode() if found else None
 
 
 def _extent(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:

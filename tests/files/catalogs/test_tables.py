@@ -185,3 +185,20 @@ def test_records_keyed_by_id_with_flags(saved, topics_of):
     records = {"a": {"title": "Sea", "History": 1, "Ships": 0, "is_new": 1}}
     records["b"] = {"title": "Dune", "History": 0, "Ships": 1, "is_new": 0}
     assert topics_of(read_catalog(saved(json.dumps(records))), "a") == {"tags:History"}
+
+
+def test_works_may_have_subjects_and_a_rating(saved, topics_of):
+    catalog = read_catalog(saved("Title,Subjects,Rating\nSea,Ships|Water,4\nSky,Clouds,5\n"))
+    assert topics_of(catalog, "Sea") == {"Subjects:Ships", "Subjects:Water"}
+    assert catalog.topics["property"].unique().to_list() == ["Subjects"]
+
+
+@pytest.mark.parametrize("rows", ["Sea,1,4\nSky,2,5\n", "Sea,ann,4\nSea,bo,5\n"])
+def test_the_subjects_of_an_experiment_give_ratings(saved, rows):
+    with pytest.raises(InputError, match="holds ratings"):
+        read_catalog(saved("Title,Subject,Rating\n" + rows))
+
+
+def test_json_in_a_code_fence(saved):
+    catalog = read_catalog(saved('```json\n[{"id": 1, "title": "Sea"}]\n```\n', "works.json"))
+    assert catalog.items["label"].to_list() == ["Sea"]

@@ -2,14 +2,13 @@
 
 import os
 import re
-import stat
 from codecs import BOM_UTF8
 from pathlib import Path
 
 from rateagain.errors import InputError
 from rateagain.files.catalogs import limits
 from rateagain.files.catalogs.names import word_set
-from rateagain.files.content import as_utf8, is_utf8
+from rateagain.files.content import as_utf8, is_utf8, regular_file
 from rateagain.files.json_tables import is_json
 
 _TURTLE_FAMILY = word_set("ttl nt nq trig n3")
@@ -37,20 +36,8 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in found if suffix(path) in _SUFFIXES and path.is_file())
 
 
-def _status(path: str) -> os.stat_result | None:
-    try:
-        return Path(path).expanduser().stat() if path else None
-    except (OSError, ValueError, RuntimeError):
-        return None  # Reading the file will say why.
-
-
-def is_folder(path: str) -> bool:
-    status = _status(path)
-    return status is not None and stat.S_ISDIR(status.st_mode)
-
-
 def check_size(path: str) -> None:
-    if (status := _status(path)) and status.st_size > limits.LARGEST_FILE:
+    if (file := regular_file(path)) and file.stat().st_size > limits.LARGEST_FILE:
         raise InputError(
             f"{path}: larger than {limits.LARGEST_FILE // 2**30} GiB. Export fewer properties, "
             "or divide it into several files."

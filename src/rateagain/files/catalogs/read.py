@@ -20,7 +20,8 @@ from rateagain.files.catalogs.parts import NotACatalogError, Parts
 from rateagain.files.catalogs.records import parse_json, records_of, table_of_json
 from rateagain.files.catalogs.tables import read_any_table
 from rateagain.files.column_names import Column
-from rateagain.files.content import read_content
+from rateagain.files.content import read_content, without_fence
+from rateagain.files.folders import is_folder
 from rateagain.files.sources import TableSource, name_of, read_table, table_of_content
 from rateagain.progress import tracked
 
@@ -116,7 +117,7 @@ class _Reader:
             self._parts.notes += source.notes
         elif not isinstance(source, str | os.PathLike):
             read_any_table(read_table(source, self._is_header), self._options, self._parts)
-        elif formats.is_folder(os.fspath(source)):
+        elif is_folder(source):
             for path in tracked(
                 formats.files_in(Path(source).expanduser()), "Reading the catalogue"
             ):
@@ -153,7 +154,7 @@ class _Reader:
             table = table_of_content(data, name, self._is_header, 2, *layout, logging.DEBUG)
             read_any_table(table, options, self._parts)
             return
-        data = formats.utf8_text(data, name, options.encoding)
+        data = without_fence(formats.utf8_text(data, name, options.encoding))
         if syntax == "json":
             self._read_json(parse_json(data, name), name)
         elif syntax == "xml":

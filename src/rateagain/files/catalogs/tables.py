@@ -10,6 +10,7 @@ from rateagain.files.catalogs.item_tables import read_items
 from rateagain.files.catalogs.options import Options
 from rateagain.files.catalogs.parts import NotACatalogError, Parts
 from rateagain.files.column_names import plain_name, role_of
+from rateagain.files.numbers import as_numbers
 from rateagain.files.table import Table
 
 _LINK = "link"
@@ -25,8 +26,7 @@ def as_table(catalog: Catalog) -> pl.DataFrame:
 
 def read_any_table(table: Table, options: Options, parts: Parts) -> None:
     table, cells = named_columns(table, options)
-    roles = set(map(role_of, cells.columns))
-    if roles >= {"user", "item", "rating"} and not options.roles:
+    if not options.roles and _holds_ratings(cells):
         raise NotACatalogError(
             f"{table.name}: this holds ratings. A catalogue has a row for each item or link. "
             "To take the items' names from it, use `rateagain catalog` with --label and -o."
@@ -42,6 +42,19 @@ def read_any_table(table: Table, options: Options, parts: Parts) -> None:
     else:
         read_items(table, cells, options, parts)
     parts.notes += map(str, table.notes)
+
+
+def _holds_ratings(cells: pl.DataFrame) -> bool:
+    """A work has subjects and may have a rating. An experiment's subjects rate the same items."""
+    roles = {name: role_of(name) for name in cells.columns}
+    if not set(roles.values()) >= {"user", "item", "rating"}:
+        return False
+    people = [cells[name] for name, role in roles.items() if role == "user"]
+    are_numbered = any(as_numbers(each).count() * 2 > len(each) for each in people)
+    if are_numbered or not all(names.is_topical(each.name) for each in people):
+        return True
+    items = [cells[name] for name, role in roles.items() if role == "item"]
+    return all(each.n_unique() * 2 <= len(each) for each in items)
 
 
 def _known_columns(columns: list[str]) -> dict[str, str]:
