@@ -1,3 +1,4 @@
+import asyncio
 from threading import Event
 
 import pytest
@@ -35,4 +36,28 @@ def test_a_failed_group_fails_its_jobs_and_the_next_is_served():
     grouper.start()
     assert isinstance(grouper.submit(0).exception(), ZeroDivisionError)
     assert grouper.submit(2).result() == 0.5
+    grouper.stop()
+
+
+def test_an_event_loop_gets_each_outcome_and_may_leave_before_one():
+    may_end = Event()
+
+    def serve(jobs):
+        may_end.wait()
+        return [job or InputError("none") for job in jobs]
+
+    async def ask():
+        left, *others = map(grouper.awaited, (1, 0, 2))
+        left.cancel()
+        may_end.set()
+        outcomes = await asyncio.gather(*others, return_exceptions=True)
+        may_end.clear()
+        grouper.awaited(3)
+        return outcomes
+
+    grouper = Grouper("test", serve, size=lambda job: 1)
+    grouper.start()
+    assert list(map(str, asyncio.run(ask()))) == ["none", "2"]
+    may_end.set()
+    assert grouper.submit(4).result() == 4
     grouper.stop()

@@ -1,5 +1,6 @@
 """What a rating, a new item or an erasure changes before any refit."""
 
+import asyncio
 from collections import Counter
 
 import numpy as np
@@ -29,7 +30,7 @@ def rate(service, *rows, **how):
 
 
 def top(service, user, n=10, kind="item"):
-    return items(service.recommendations(user, n, kind).result())
+    return items(asyncio.run(service.recommendations(user, n, kind)))
 
 
 def saved(service):
@@ -50,7 +51,7 @@ def test_an_empty_store_works_from_its_first_rating(start):
 def test_answers_are_those_of_the_library_and_follow_every_rating(filled, start):
     service = start()
     library, user = saved(service), "person-3"
-    assert service.recommendations(user).result() == library.recommend(user).to_dicts()
+    assert asyncio.run(service.recommendations(user)) == library.recommend(user).to_dicts()
 
     first, second, *_ = top(service, user)
     (asked,) = items(service.questions(user, exclude=[first, second]))
@@ -62,7 +63,7 @@ def test_answers_are_those_of_the_library_and_follow_every_rating(filled, start)
     history |= {first: 5, second: 2}
 
     expected = library.recommend(history=history).with_columns(user=pl.lit(user)).to_dicts()
-    assert service.recommendations(user).result() == service.recommend(user) == expected
+    assert asyncio.run(service.recommendations(user)) == service.recommend(user) == expected
     assert not {first, second, asked} & set(items(service.questions(user, 100)))
     assert service.explain(user, "w1") == library.explain("w1", history=history).to_dicts()
     assert service.similar("w1", user=user) == library.similar("w1", history=history).to_dicts()
@@ -77,11 +78,15 @@ def test_a_group_gives_everyone_their_own_list(filled, start):
     rate(service, ("new", "p1", 5), ("person-2", "w70", 5))
     users = ["new", "person-1", "person-2", "nobody", "new"]
     jobs = [(user, n, kind) for user in users for n in (3, 7) for kind in ("item", "topic")]
-    futures = [service.recommendations(*job) for job in jobs]
-    wrong = service.recommendations("new", kind="film")
-    for (user, n, kind), future in zip(jobs, futures, strict=True):
-        assert items(future.result()) == items(service.recommend(user, n, kind=kind))
-    assert isinstance(wrong.exception(), InputError)
+
+    async def together():
+        asked = (service.recommendations(*job) for job in [*jobs, ("new", 3, "film")])
+        return await asyncio.gather(*asked, return_exceptions=True)
+
+    *lists, wrong = asyncio.run(together())
+    for (user, n, kind), rows in zip(jobs, lists, strict=True):
+        assert items(rows) == items(service.recommend(user, n, kind=kind))
+    assert isinstance(wrong, InputError)
 
 
 def test_a_new_item_is_recommended_at_once_and_a_withdrawn_one_never(filled, start):

@@ -9,26 +9,16 @@ import polars as pl
 
 from rateagain.data.arrays import Ints
 from rateagain.data.catalog import Catalog
-from rateagain.service.directory_index import Index, members
+from rateagain.service.directory_index import Concept, Index, members
 from rateagain.service.directory_search import Finder
+
+__all__ = ["Concept", "Directory", "Page"]
 
 _SAMPLE = 3000
 """Of a larger topic's works, this many say what it is related to."""
 _BEYOND_CHANCE = 2.0
 """In standard deviations of the number of works that two unrelated topics share."""
 _NONE = np.zeros(0, np.int32)
-
-
-class Concept(NamedTuple):
-    id: str
-    kind: str
-    label: str
-    property: str | None
-    picture: str | None
-    link: str | None
-    description: str | None
-    items: int
-    """A topic's number of works, with those of its narrower topics. 0 for an item."""
 
 
 class Page(NamedTuple):
@@ -57,8 +47,8 @@ class Directory:
 
     def many(self, ids: Iterable[str]) -> list[Concept]:
         """In the order given, without unknown ids."""
-        rows = self._index().rows
-        return self._concepts(np.array([rows[id] for id in ids if id in rows], np.int32))
+        index = self._index()
+        return [index.concept(index.rows[id]) for id in ids if id in index.rows]
 
     def is_untried(self, concept: Concept) -> bool:
         """Whether it is a work of which the model was fitted to no rating."""
@@ -69,8 +59,7 @@ class Directory:
         index = self._index()
         row = index.rows.get(item_id)
         links = [] if row is None or index.is_topic[row] else index.links_of(row)
-        topics = self.many(topic for _, topic in links)
-        return [(name, topic) for (name, _), topic in zip(links, topics, strict=True)]
+        return [(name, index.concept(index.rows[topic])) for name, topic in links]
 
     def broader(self, id: str) -> list[Concept]:
         return self._concepts(self._members(self._index().parents, id))
@@ -140,8 +129,7 @@ class Directory:
         return Page(self._concepts(rows[max(offset, 0) :][: max(limit, 0)]), len(rows))
 
     def _concepts(self, rows: Ints) -> list[Concept]:
-        concepts = self._index().concepts
-        return [Concept(*concepts.row(row)) for row in rows.tolist()]
+        return list(map(self._index().concept, rows.tolist()))
 
     def _index(self) -> Index:
         if self._built_index is None:

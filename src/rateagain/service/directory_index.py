@@ -1,11 +1,11 @@
 """A catalogue as numbers and sparse matrices. Rows are in order of popularity."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from rateagain.data.arrays import Ints, Mask
 from rateagain.data.catalog import BROADER, CONCEPT_COLUMNS, Catalog
@@ -13,6 +13,20 @@ from rateagain.data.vocabulary import Vocabulary
 
 GENERATIONS = 32
 """Broader links are followed this far. Real thesauri are half as deep."""
+_MOST_AT_HAND = 20_000
+"""Rows that are kept as Python objects, since taking one out of a frame is slow."""
+
+
+class Concept(NamedTuple):
+    id: str
+    kind: str
+    label: str
+    property: str | None
+    picture: str | None
+    link: str | None
+    description: str | None
+    items: int
+    """A topic's number of works, with those of its narrower topics. 0 for an item."""
 
 
 def members(matrix: Any, row: int) -> Ints:
@@ -46,10 +60,11 @@ class Index:
 
         def ranked_transpose(matrix: Any) -> Any:
             turned = matrix[order]
-            return sparse.csr_array((turned.data, place[turned.indices], turned.indptr),
-                                    (size, size)).T.tocsr()  # fmt: skip
+            return _square((turned.data, place[turned.indices], turned.indptr), size).T.tocsr()
 
-        self.concepts = ranked.drop("row", "liking").rechunk()
+        table = ranked.drop("row", "liking").rechunk()
+        self.labels = table["label"]
+        self.concept = lru_cache(_MOST_AT_HAND)(lambda row: Concept(*table.row(row)))
         self.rows: dict[str, int] = dict(zip(ranked["id"].to_list(), range(size), strict=True))
         self.is_topic: Mask = (ranked["kind"] == "topic").to_numpy()
         self.items = np.flatnonzero(~self.is_topic)
@@ -67,13 +82,15 @@ class Index:
         self.ancestors = self.descendants.T.tocsr()
 
         # Links are sorted by item, so an item's own are one run of them.
-        self._links = links.select("property", "topic").rechunk()
+        own = links.select("property", "topic").rechunk()
         runs = links["item"].rle()
         lengths = runs.struct["len"].to_numpy()
-        self._runs = np.zeros((size, 2), np.int64)
-        self._runs[place[ids.numbers(runs.struct["value"])]] = np.column_stack(
+        spans = np.zeros((size, 2), np.int64)
+        spans[place[ids.numbers(runs.struct["value"])]] = np.column_stack(
             [np.cumsum(lengths) - lengths, lengths]
         )
+        self.links_of = lru_cache(_MOST_AT_HAND)(lambda row: own.slice(*spans[row].tolist()).rows())
+        """The property and the topic's id of each of a concept's own links."""
 
         # Vocabularies name many topics that nobody could find anything under.
         is_in_use = (pl.col("items") > 0) | (pl.col("liking") > 0)
@@ -85,13 +102,15 @@ class Index:
         }
         self.by_property[None] = listed["row"].to_numpy()
 
-    def links_of(self, row: int) -> list[tuple[str, str]]:
-        """The property and the topic's id of each of a concept's own links."""
-        return self._links.slice(*self._runs[row].tolist()).rows()
-
 
 def _matrix(rows: Ints, columns: Ints, size: int) -> Any:
-    return sparse.csr_array((np.ones(len(rows), np.bool_), (rows, columns)), (size, size))
+    return _square((np.ones(len(rows), np.bool_), (rows, columns)), size)
+
+
+def _square(cells: Any, size: int) -> Any:
+    from scipy import sparse  # A server is ready for lists sooner without it.
+
+    return sparse.csr_array(cells, (size, size))
 
 
 def _ancestors(parents: Any) -> Any:

@@ -1,5 +1,8 @@
 """Finding concepts by the words of their labels."""
 
+import unicodedata
+from functools import lru_cache
+
 import numpy as np
 import polars as pl
 
@@ -21,12 +24,18 @@ _PLAIN_LETTERS = dict(
 )
 
 
-def _folded(text: pl.Series) -> pl.Series:
+@lru_cache(maxsize=10_000)
+def _plain(character: str) -> str:
+    kind = unicodedata.category(character)
+    if kind == "Mn" or character in "'\u2019":
+        return ""
+    return _PLAIN_LETTERS.get(character, character) if kind[0] in "LNM" else " "
+
+
+def _folded(text: str) -> str:
     """Lower-case words without accents, with a space on both sides of each."""
-    plain = pl.first().str.normalize("NFKD").str.replace_all(r"[\p{Mn}'\u2019]", "")
-    plain = plain.str.to_lowercase().str.replace_many(_PLAIN_LETTERS)
-    words = plain.str.replace_all(r"[^\p{L}\p{N}\p{M}]+", " ").str.strip_chars(" ")
-    return text.to_frame().select(pl.concat_str(pl.lit(" "), words, pl.lit(" "))).to_series()
+    words = "".join(map(_plain, unicodedata.normalize("NFKD", text).lower())).split()
+    return f" {' '.join(words)} "
 
 
 def _has(labels: pl.Series, text: str) -> Mask:
@@ -36,19 +45,19 @@ def _has(labels: pl.Series, text: str) -> Mask:
 class Finder:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._labels = _folded(index.concepts["label"]).rechunk()
+        self._labels = pl.Series([*map(_folded, index.labels.to_list())], dtype=pl.String)
 
     def find(self, text: str) -> Ints:
         """The rows that match, best first, and of equals the more popular."""
         text = text.strip().encode(errors="replace").decode()
-        folded = _folded(pl.Series([text[:MOST_CHARACTERS]])).item()
+        folded = _folded(text[:MOST_CHARACTERS])
         words = sorted(dict.fromkeys(folded.split()), key=len, reverse=True)[:MOST_WORDS]
         scores = np.zeros(len(self._labels), np.int16)
         if words:
             rows, worth = self._with_all(words)
             scores[rows] = worth + _WHOLE_LABEL * (picked(self._labels, rows) == folded).to_numpy()
         elif text:
-            scores[_has(self._index.concepts["label"], text)] = _INSIDE
+            scores[_has(self._index.labels, text)] = _INSIDE
         if (row := self._index.rows.get(text)) is not None:
             scores[row] = _ID
         found = np.flatnonzero(scores)
@@ -63,9 +72,9 @@ class Finder:
             worth = self._worth(word, np.flatnonzero(is_left | is_topic))
             for least, reward in (_START, _BY_TOPIC), (_INSIDE, _INSIDE):
                 topics = np.flatnonzero(is_topic & (np.minimum(worth, _START) == least))
-                is_reached = np.zeros_like(is_left)
-                is_reached[self._index.works[topics].indices] = True
-                worth = np.maximum(worth, is_reached * np.int16(reward))
+                if len(topics):
+                    works = self._index.works[topics].indices
+                    worth[works] = np.maximum(worth[works], reward)
             total += worth
             is_left &= worth > 0
             if not is_left.any():
@@ -79,6 +88,8 @@ class Finder:
             steps.insert(0, (word, _INSIDE))
         worth = np.zeros(len(self._labels), np.int16)
         for text, reward in steps:
+            if not len(rows):
+                break
             labels = self._labels if len(rows) == len(worth) else picked(self._labels, rows)
             rows = rows[_has(labels, text)]
             worth[rows] = reward

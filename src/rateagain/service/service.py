@@ -86,12 +86,16 @@ class Service:
         """All or none. The future resolves once they are durable."""
         return self._writes.submit(answers)
 
+    async def recorded(self, answers: Sequence[Answer]) -> list[Recorded]:
+        """`record` for an event loop."""
+        return await self._writes.awaited(answers)
+
     def ratings(self, user: str) -> list[log.Standing]:
         return log.standing(self.store, [id_text(user)])
 
-    def recommendations(self, user: str, n: int = 10, kind: str = "item") -> Future[Rows]:
+    async def recommendations(self, user: str, n: int = 10, kind: str = "item") -> Rows:
         """`recommend` without filters, for the many who ask at the same moment."""
-        return self._lists.submit((id_text(user), whole_number("n", n, least=1), kind))
+        return await self._lists.awaited((id_text(user), whole_number("n", n, least=1), kind))
 
     @without_warnings()
     def recommend(
@@ -187,9 +191,10 @@ class Service:
     def _keep_up(self) -> None:
         can_serve = not self._refitter.owes_first_model
         view = self._keeper.refresh().view
-        if can_serve:
-            self._ready.set()
+        if self.is_ready:  # A round later, or it would hold up the server's start.
             view.warm_the_rest()
+        elif can_serve:
+            self._ready.set()
         self._eraser.finish()
 
     def _write(self, groups: list[Sequence[Answer]]) -> Sequence[list[Recorded] | InputError]:

@@ -18,6 +18,11 @@ MOST_LINKS = 5000
 """At a time."""
 
 
+def is_participant(user: str) -> bool:
+    """By their id, which spares other visitors a query."""
+    return user.startswith(PARTICIPANT_PREFIX)
+
+
 class Seat(NamedTuple):
     """A participant in their study."""
 
@@ -71,8 +76,7 @@ class Studies:
         ]
 
     def seat_of(self, user: str) -> Seat | None:
-        """It costs other visitors no query."""
-        return self._seat("user", user) if user.startswith(PARTICIPANT_PREFIX) else None
+        return self._seat("user", user) if is_participant(user) else None
 
     def seat_for(self, token: str) -> Seat | None:
         return self._seat("token", token)

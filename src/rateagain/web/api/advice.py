@@ -1,6 +1,5 @@
 """The routes that ask the model."""
 
-import asyncio
 from typing import Annotated, Any
 
 import numpy as np
@@ -46,8 +45,7 @@ def add_routes(api: APIRouter, service: Service) -> None:
     async def recommend(query: Annotated[UsersChoice, Query()]) -> Any:
         """What the user has not rated, best first. It reflects every rating stored so far."""
         if query.model_fields_set <= _PLAIN:
-            listed = service.recommendations(query.user, query.n, query.kind)
-            return {"results": await asyncio.wrap_future(listed)}
+            return {"results": await service.recommendations(query.user, query.n, query.kind)}
         return await run_in_threadpool(chosen, query, query.user)
 
     @api.post("/recommendations", response_model=Results[Recommendation], responses=documented(413))

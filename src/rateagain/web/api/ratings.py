@@ -1,6 +1,5 @@
 """The routes that store, list and erase people's answers."""
 
-import asyncio
 from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Body, Query
@@ -97,7 +96,7 @@ class Erased(Result):
 
 def add_routes(api: APIRouter, service: Service) -> None:
     async def recorded(answers: list[Answer]) -> dict[str, Any]:
-        outcomes = await asyncio.wrap_future(service.record(answers)) if answers else []
+        outcomes = await service.recorded(answers) if answers else []
         receipts = [
             dict(zip(_RECEIPT, (each.user, each.item, *outcome), strict=True))
             for each, outcome in zip(answers, outcomes, strict=True)

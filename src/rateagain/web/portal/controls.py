@@ -32,7 +32,8 @@ class Control:
         return [level.key for level in self.levels if level.key]
 
     def level_of(self, rating: float | None) -> Level | None:
-        return next((each for each in self.levels if each.value == _rounded(rating)), None)
+        value = None if rating is None else round(rating, 6)
+        return next((each for each in self.levels if each.value == value), None)
 
     def say(self, rating: float) -> str:
         level = self.level_of(rating)
@@ -81,7 +82,3 @@ def rating_in(form: Mapping[str, str]) -> float:
     if not math.isfinite(rating):
         raise InputError("That is not a rating. Choose one on the page.")
     return rating
-
-
-def _rounded(rating: float | None) -> float | None:
-    return None if rating is None else round(rating, 6)

@@ -1,7 +1,7 @@
 """What every route of the portal works with."""
 
 import secrets
-from collections.abc import Awaitable, Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from rateagain.web.portal.site import Site
 from rateagain.web.portal.visitors import Seal, Visitor, VisitorCookie
 from rateagain.words import counted
 
+_MOST_PARTS_KEPT = 4096
 _STALE_FORM = (
     "This page is out of date, or your browser refuses our cookie. Reload it and try again."
 )
@@ -57,6 +58,9 @@ class Portal:
             tone=wording.tone,
             web_link=guards.web_link,
         )
+        parts = self.templates.get_template("pure.html").module
+        for name in "picture", "levels":
+            self.templates.globals[name] = lru_cache(_MOST_PARTS_KEPT)(getattr(parts, name))
 
     def seal(self, purpose: str) -> Seal:
         return Seal(self._secret, purpose)
@@ -74,24 +78,17 @@ class Portal:
         self.visitor(request)
         request.state.visitor = visitor
 
-    def checked_form(self, most_bytes: int) -> Callable[[Request], Awaitable[Form]]:
-        """The dependency of every write: its origin, size, CSRF token and rate are in order."""
-
-        async def form(request: Request) -> Form:
-            if not guards.is_from_this_site(request):
-                raise HTTPException(403, "That form was sent from another site.")
-            fields, visitor = await guards.read_form(request, most_bytes), self.visitor(request)
-            given, expected = fields.get("csrf", ""), self._cookie.csrf_token(visitor)
-            if not secrets.compare_digest(given.encode(), expected.encode()):
-                raise HTTPException(403, _STALE_FORM)
-            if not self._limits.allow(visitor.id, request.client.host if request.client else ""):
-                raise HTTPException(429, headers={"Retry-After": "5"})
-            return fields
-
-        return form
-
-    async def form(self, request: Request) -> Form:
-        return await self.checked_form(guards.MOST_FORM_BYTES)(request)
+    async def form(self, request: Request, most_bytes: int = guards.MOST_FORM_BYTES) -> Form:
+        """That of any write, once its origin, size, CSRF token and rate are in order."""
+        if not guards.is_from_this_site(request):
+            raise HTTPException(403, "That form was sent from another site.")
+        fields, visitor = await guards.read_form(request, most_bytes), self.visitor(request)
+        given, expected = fields.get("csrf", ""), self._cookie.csrf_token(visitor)
+        if not secrets.compare_digest(given.encode(), expected.encode()):
+            raise HTTPException(403, _STALE_FORM)
+        if not self._limits.allow(visitor.id, request.client.host if request.client else ""):
+            raise HTTPException(429, headers={"Retry-After": "5"})
+        return fields
 
     def render(self, request: Request, template: str, status: int = 200, **values: Any) -> Response:
         visitor, path = self.visitor(request), request.scope["path"]

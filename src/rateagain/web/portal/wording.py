@@ -60,6 +60,7 @@ def url(path: str, **query: object) -> str:
     return f"{path}?{urlencode(given)}" if given else path
 
 
+@lru_cache(maxsize=4096)
 def page_of(concept: Concept) -> str:
     return url("/topic" if concept.kind == "topic" else "/work", id=concept.id)
 

@@ -60,7 +60,7 @@ async def _form(
     """No other site can make a browser send the key, so with it there is no CSRF to check."""
     if _bearer(request) is not None:
         return await guards.read_form(request, _MOST_FORM_BYTES)
-    return await desk.portal.checked_form(_MOST_FORM_BYTES)(request)
+    return await desk.portal.form(request, _MOST_FORM_BYTES)
 
 
 def _study(desk: AtDesk, number: Annotated[int, Path(ge=1, lt=2**31)]) -> Study:

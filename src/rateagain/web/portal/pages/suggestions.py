@@ -24,11 +24,10 @@ class Suggestions(NamedTuple):
 def top_suggestions(visit: Visit, showing: str | None) -> Suggestions:
     """Without the work that is `showing`: praising it would sway the rating that it awaits."""
     user, service = visit.visitor.id, visit.service
-    works = service.recommendations(user, _TOP + 1)
-    topics = service.recommendations(user, _TOP, "topic")
+    works = service.recommend(user, _TOP + 1)
     return Suggestions(
-        visit.suggested([row for row in works.result() if row["item"] != showing][:_TOP]),
-        visit.suggested(topics.result()),
+        visit.suggested([row for row in works if row["item"] != showing][:_TOP]),
+        visit.suggested(service.recommend(user, _TOP, kind="topic")),
     )
 
 
