@@ -33,6 +33,10 @@ def three():
     return study_rerating(simulate(40, 20, 3, density=0.6, unknown=0.2), splits=1).to_dict()
 
 
+def test_a_scale_without_a_step_has_the_gamma_of_denoise():
+    assert study(tiny(scale="1:7:1").to_frame(), scale="1:7")["gamma"] == 2
+
+
 def test_three_trials_give_every_table_and_figure(three):
     assert {f"table{number}" for number in range(1, 7)} <= three["tables"].keys()
     assert {f"figure{number}" for number in range(1, 6)} <= three["charts"].keys()

@@ -41,6 +41,12 @@ def test_finds_no_gain_for_items_when_the_topics_are_other_peoples():
     assert all(row["item_rmse"]["low"] < 0 for row in rows(report, "mixing").values())
 
 
+def test_says_when_the_ratings_are_simulated(report):
+    marked = SMALL.with_columns(user="simulated-" + pl.col("user").cast(str))
+    assert study_topics(marked, splits=1).is_simulated
+    assert not report.is_simulated
+
+
 def test_holds_the_papers_figures_in_every_rendering(report):
     data = json.loads(report.to_json())
     assert len(data["thresholds"]) == 21 * 9 * 2

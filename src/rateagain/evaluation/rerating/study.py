@@ -19,7 +19,7 @@ from rateagain.evaluation.splits import check_test_share
 from rateagain.evaluation.study_arguments import checked_seed_and_splits, data_name, study_settings
 from rateagain.files.ratings import RatingsSource, read_ratings
 from rateagain.kernels.threads import one_blas_thread, thread_count
-from rateagain.noise.denoise import check_rule, default_gamma
+from rateagain.noise.denoise import check_rule, usual_gamma
 from rateagain.noise.measures import measure
 from rateagain.noise.result import DUPLICATED, Noise
 
@@ -62,7 +62,8 @@ def study_rerating(
     check_test_share(test_share)
 
     ratings = read_ratings(source, scale=scale)
-    trials = Trials(ratings, default_gamma(ratings.scale) if gamma is None else float(gamma))
+    gamma = usual_gamma(ratings.scale, ratings.value) if gamma is None else float(gamma)
+    trials = Trials(ratings, gamma)
     require_enough_to_test(len(trials), test_share)
     splits = splits or default_splits(len(trials), is_costly="bayes" in chosen)
     denoised = chosen or list(_DENOISED_MODELS)

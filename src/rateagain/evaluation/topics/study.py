@@ -139,6 +139,7 @@ def _report(results: list[Scores], design: Design, name: str | None, notes: list
             "models": {arm.model: asdict(design.settings[arm.model]) for arm in design.arms},
             "thresholds": [point for scores in results for point in accuracy.thresholds(scores)],
         },
+        is_simulated=all(each.ratings.is_simulated for each in samples),
     )
 
 
