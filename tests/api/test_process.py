@@ -44,11 +44,12 @@ def test_keys(db):
         assert Keys(store, "given").make_first() is None
         keys, first = Keys(store, "given"), Keys(store).make_first()
         assert Keys(store).make_first() is None
-        assert [keys.accepts(key) for key in (first, "given", "", "\ud800")] == [1, 1, 0, 0]
+        keys.refresh()
+        assert [keys.knows(key) for key in (first, "given", "", "\ud800")] == [1, 1, 0, 0]
         session = keys.fingerprint(first)
         assert [keys.is_current(each) for each in (session, first, "é")] == [1, 0, 0]
         second = Keys(store).replace()
-        assert [keys.is_current(session), keys.accepts(first), keys.accepts(second)] == [0, 0, 1]
+        assert [keys.is_current(session), keys.knows(first), keys.knows(second)] == [0, 0, 1]
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from rateagain.service.studies_plans import PRESETS, design_of
 from rateagain.store import log, studies
 from rateagain.store.answers import Answer
 from rateagain.store.database import Store
+from rateagain.store.recording import record
 
 TOPICS = {work.id: {f"{name}:{topic}" for name, topic, _ in work.topics} for work in works()}
 
@@ -113,7 +114,7 @@ def test_its_study_has_links_enough_for_a_report(store):
 
 def test_refuses_a_database_with_real_ratings(tmp_path):
     with Store.open(str(tmp_path / "real.db"), create=True) as store:
-        log.record(store, [[Answer("ada", "film", 4)]])
+        record(store, [[Answer("ada", "film", 4)]])
         before = store.head()
         with pytest.raises(InputError, match="holds other data"):
             stock(store)

@@ -11,7 +11,7 @@ from rateagain.service.insights_activity import SPANS, Period
 from rateagain.service.refitter import Refitter
 from rateagain.store import refits, tallies
 from rateagain.store.answers import Answer
-from rateagain.store.log import record
+from rateagain.store.recording import record
 from rateagain.web.portal.curator import overview
 from rateagain.web.portal.curator.charts import chart_of
 

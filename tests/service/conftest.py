@@ -10,7 +10,7 @@ from rateagain.service.service import Service
 from rateagain.store.answers import Answer
 from rateagain.store.catalogs import put_catalog
 from rateagain.store.database import Store
-from rateagain.store.log import record
+from rateagain.store.recording import record
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from rateagain.store.answers import Answer
 from rateagain.store.database import Store, head_of
 from rateagain.store.erasing import erase_user
 from rateagain.store.importing import import_into
-from rateagain.store.log import record
+from rateagain.store.recording import record
 from rateagain.store.saved_models import saved_model
 
 

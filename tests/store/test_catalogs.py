@@ -7,7 +7,8 @@ from rateagain.errors import ConflictError, InputError
 from rateagain.store.answers import Answer
 from rateagain.store.catalogs import put_catalog, stored_catalog, withdraw_items
 from rateagain.store.importing import import_into
-from rateagain.store.log import record, snapshot
+from rateagain.store.log import snapshot
+from rateagain.store.recording import record
 
 
 def catalog(concepts, links=()):

@@ -16,7 +16,8 @@ from rateagain.errors import InputError, UnavailableError
 from rateagain.store import studies, tables  # noqa: F401  # `studies` adds its tables.
 from rateagain.store.answers import Answer
 from rateagain.store.database import Store, bump, head_of
-from rateagain.store.log import record, standing
+from rateagain.store.log import standing
+from rateagain.store.recording import record
 
 OPEN = """import sys, time
 from rateagain.store.database import Store

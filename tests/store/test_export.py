@@ -17,7 +17,7 @@ from rateagain.store.dumps import content_of, content_tables
 from rateagain.store.erasing import erase_user
 from rateagain.store.exporting import exported_frames
 from rateagain.store.importing import import_into
-from rateagain.store.log import record
+from rateagain.store.recording import record
 
 IDS = [
     "007",

@@ -16,8 +16,9 @@ from rateagain.store.catalogs import stored_catalog, withdraw_items
 from rateagain.store.database import Store
 from rateagain.store.erasing import erase_user
 from rateagain.store.importing import import_into
-from rateagain.store.log import events, record, snapshot
+from rateagain.store.log import events, snapshot
 from rateagain.store.merging import Merger
+from rateagain.store.recording import record
 from rateagain.store.schema import reflected
 
 DAY, START = 86_400, 1_600_000_000

@@ -10,7 +10,8 @@ from rateagain.store import sqlite
 from rateagain.store.answers import MOST_ID_LENGTH, Answer, Recorded
 from rateagain.store.database import Store
 from rateagain.store.erasing import erase_user
-from rateagain.store.log import changes, events, record, snapshot, standing, users_until
+from rateagain.store.log import changes, events, snapshot, standing, users_until
+from rateagain.store.recording import record
 
 
 def give(store, *answers):
@@ -179,10 +180,9 @@ def test_a_batch_may_hold_ten_thousand_answers(store):
 
 def test_changes_and_events(store):
     assert (len(snapshot(store).ratings), store.head().scale) == (0, Scale(1, 5, 1))
-    give(store, Answer("a", "1", 3, origin="Study:1"), Answer("b", "2", 3, origin="study:1"))
+    give(store, Answer("a", "1", 3), Answer("b", "2", 3))
     give(store, Answer("b", "3", at_random=True, time=5.25), Answer("c", "1", 3))
     assert changes(store, 1, 3) == (["b"], ["2", "3"])
-    assert events(store, origin_prefix="study:")["user"].to_list() == ["b"]
     assert events(store, user="b").row(1) == (
         3,
         "b",

@@ -8,7 +8,8 @@ from rateagain.data.scale import Scale
 from rateagain.store import schema
 from rateagain.store.answers import Answer
 from rateagain.store.database import Store
-from rateagain.store.log import events, record, snapshot
+from rateagain.store.log import events, snapshot
+from rateagain.store.recording import record
 
 
 def test_it_opens_whole_and_takes_more(db):

@@ -1,8 +1,6 @@
 """The command that shows the portal with no files."""
 
 import secrets
-import signal
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,10 +8,12 @@ from typing import Annotated
 
 import typer
 
+from rateagain.cli.serve import ending_on_sigterm
 from rateagain.cli.serve_options import Listening
 from rateagain.cli.terminal import say
 
 
+@ending_on_sigterm()  # So that the folder is removed.
 def demo(
     port: Annotated[
         int, typer.Option("--port", metavar="PORT", min=0, max=65535, help="0 picks a free one.")
@@ -26,7 +26,6 @@ def demo(
     ] = None,
 ) -> None:
     """Try the portal, on abstract pictures that it draws and visitors that it simulates."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that the folder is removed.
     listening = Listening(host, port)
     from rateagain.demo.gallery import draw_pictures
     from rateagain.demo.stocking import GAP_SECONDS, NOTICE, stock

@@ -28,7 +28,7 @@ _SHORT_KEY = 16
 
 
 @contextmanager
-def _ending_on_sigterm() -> Iterator[None]:
+def ending_on_sigterm() -> Iterator[None]:
     """For the time before the server takes the signal over, and after."""
     usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
@@ -48,7 +48,7 @@ def _importing_quickly() -> Iterator[None]:
         gc.enable()
 
 
-@_ending_on_sigterm()
+@ending_on_sigterm()
 def serve(
     db: Database,
     listening: Listening,

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
+from rateagain.cli.serve_options import setting
 from rateagain.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,10 +13,7 @@ if TYPE_CHECKING:
 
 
 def _option(name: str, metavar: str, description: str) -> Any:
-    variable = f"RATEAGAIN_{name.upper().replace('-', '_')}"
-    return typer.Option(
-        f"--{name}", metavar=metavar, help=description, envvar=variable, rich_help_panel="Portal"
-    )
+    return setting(f"--{name}", metavar, description, "Portal")
 
 
 @dataclass(frozen=True)
@@ -32,11 +28,12 @@ class SiteOptions:
     ] = None
 
     def site(self, store: "Store") -> "Site":
+        from rateagain.store.importing import IMAGES
         from rateagain.web.portal.site import Site
 
         if self.images and not self.images.is_dir():
             raise InputError(f"--images {self.images} is not a folder. Name that of the pictures.")
-        folder = self.images or store.setting("images")
+        folder = self.images or store.setting(IMAGES)
         given: dict[str, Any] = {
             "name": self.site_name,
             "work": self.work,

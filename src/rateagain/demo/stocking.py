@@ -11,7 +11,7 @@ from rateagain.service.studies_plans import Plan, design_of
 from rateagain.store import studies, tallies
 from rateagain.store.catalogs import put_catalog
 from rateagain.store.database import Store
-from rateagain.store.log import record
+from rateagain.store.recording import record
 from rateagain.store.study_design import Round
 
 GAP_SECONDS = 30

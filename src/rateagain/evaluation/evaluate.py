@@ -11,7 +11,7 @@ from rateagain.data.catalog import Catalog
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.errors import InputError
-from rateagain.evaluation.metrics import Figures, liked_pairs, list_metrics, rating_metrics
+from rateagain.evaluation.metrics import Figures, liked_pairs, list_metrics, rating_metrics, rmse
 from rateagain.evaluation.splits import Split, SplitName, given_split, split_ratings
 from rateagain.files.catalogs.read import CatalogSource, read_catalog
 from rateagain.files.ratings import RatingsSource, read_ratings
@@ -101,7 +101,7 @@ def held_out_error(ratings: Ratings, catalog: Catalog | None, **recipe: Any) -> 
     """The RMSE of `fit` with these keywords on a random tenth, without the lists' metrics."""
     train, test = split_ratings(ratings)
     predicted = fit(train, catalog, **recipe).predict(test.to_frame().select("user", "item"))
-    return float(np.sqrt(np.mean((predicted["prediction"].to_numpy() - test.value) ** 2)))
+    return rmse(predicted, test.value)
 
 
 def score(recommender: Recommender, sets: Split, n: int) -> Figures:
@@ -113,9 +113,7 @@ def score(recommender: Recommender, sets: Split, n: int) -> Figures:
     figures = rating_metrics(predicted, sets.test.value, known.scale)
     if is_topic.any() and not is_topic.all():
         for name, rows in ("rmse_items", ~is_topic), ("rmse_topics", is_topic):
-            figures[name] = rating_metrics(
-                predicted.filter(rows), sets.test.value[rows], known.scale
-            )["rmse"]
+            figures[name] = rmse(predicted.filter(rows), sets.test.value[rows])
     liked = liked_pairs(test.filter(~is_topic), known.scale)
     batches = recommender.recommend_batches(liked["user"], n)
     lists = pl.concat(batch.select("user", "rank", "item") for batch in batches)

@@ -11,13 +11,16 @@ from rateagain.data.scale import Scale
 Figures: TypeAlias = dict[str, float | None]
 
 
+def rmse(predicted: pl.DataFrame, truth: Floats) -> float:
+    return float(np.sqrt(np.mean((predicted["prediction"].to_numpy() - truth) ** 2)))
+
+
 def rating_metrics(predicted: pl.DataFrame, truth: Floats, scale: Scale) -> Figures:
     """From a frame with `prediction`, `low` and `high`, row for row with `truth`."""
     prediction, low, high = (predicted[name].to_numpy() for name in ("prediction", "low", "high"))
-    errors = prediction - truth
-    mae = float(np.abs(errors).mean())
+    mae = float(np.abs(prediction - truth).mean())
     return {
-        "rmse": float(np.sqrt(np.mean(errors**2))),
+        "rmse": rmse(predicted, truth),
         "mae": mae,
         "nmae": mae / scale.span if scale.span else None,
         "interval_coverage": float(np.mean((low <= truth) & (truth <= high))),

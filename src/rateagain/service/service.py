@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
+from functools import partial
 from threading import Event
 from typing import Any, Self, TypeAlias
 
@@ -29,6 +30,7 @@ from rateagain.service.status import Status
 from rateagain.store import catalogs, log, refits
 from rateagain.store.answers import Answer, Recorded
 from rateagain.store.database import Store
+from rateagain.store.recording import record
 
 Rows: TypeAlias = list[dict[str, Any]]
 
@@ -49,7 +51,9 @@ class Service:
         self._keeper = Keeper(store)
         self._eraser = Eraser(store, self._keeper)
         self._refitter = Refitter(store, self._keeper, dict(recipe or {}), refitting or Refitting())
-        self._writes = Grouper[Sequence[Answer], list[Recorded]]("write", self._write, size=len)
+        self._writes = Grouper[Sequence[Answer], list[Recorded]](
+            "write", partial(record, store), len
+        )
         self._lists = Grouper[tuple[str, int, str], Rows]("list", self._list, lambda job: job[1])
         self._upkeep = Routine("follow the store", self._keep_up, seconds=0.25)
         self._refits = Routine("refit", self._refitter.refit_if_due, seconds=1)
@@ -196,9 +200,6 @@ class Service:
         elif can_serve:
             self._ready.set()
         self._eraser.finish()
-
-    def _write(self, groups: list[Sequence[Answer]]) -> Sequence[list[Recorded] | InputError]:
-        return log.record(self.store, groups)
 
     @without_warnings()
     def _list(self, jobs: list[tuple[str, int, str]]) -> list[Rows | InputError]:

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from rateagain.store.refits import Refit
 
-__all__ = ["Refit", "Status"]
-
 
 @dataclass(frozen=True)
 class Status:

@@ -28,13 +28,8 @@ class Keys:
         self._digests: tuple[str, ...] = self._extra
         self._read_at = -math.inf
 
-    def accepts(self, key: str) -> bool:
-        """May query the database. An event loop uses `is_stale`, `refresh` and `knows`."""
-        self.refresh()
-        return self.knows(key)
-
     def knows(self, key: str) -> bool:
-        """By what was last read."""
+        """By what `refresh` last read."""
         return _is_among(_digest(key), self._digests)
 
     @property

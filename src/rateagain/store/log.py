@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, select
 
 from rateagain.data.catalog import Catalog
 from rateagain.data.ratings import UNMARKED, Ratings
@@ -15,21 +15,7 @@ from rateagain.store.answers import storable_ids
 from rateagain.store.backend import ROWS_A_BATCH
 from rateagain.store.catalogs import TOPIC_IDS, catalog_of
 from rateagain.store.database import Head, Store, head_of
-from rateagain.store.recording import record
 from rateagain.store.statements import Prepared, among, read_frame
-
-__all__ = [
-    "Changes",
-    "Snapshot",
-    "Standing",
-    "changes",
-    "events",
-    "record",
-    "revised",
-    "snapshot",
-    "standing",
-    "users_until",
-]
 
 _log = tables.log.c
 STANDS = _log.is_current & (_log.event != "removal")
@@ -123,13 +109,9 @@ def as_ratings(answers: pl.DataFrame, scale: Scale, topics: pl.Series) -> Rating
     )
 
 
-def events(
-    store: Store, *, user: str | None = None, origin_prefix: str | None = None
-) -> pl.DataFrame:
+def events(store: Store, *, user: str | None = None) -> pl.DataFrame:
     """The log in its order, replaced answers included. `time` is in seconds since 1970."""
     query = select(*(column for column in _log if column is not _log.is_current))
-    if origin_prefix is not None:  # Not LIKE, which ignores case on SQLite alone.
-        query = query.where(func.substr(_log.origin, 1, len(origin_prefix)) == origin_prefix)
     with store.reading() as connection:
         if user is not None:
             query = query.where(among(connection, _log.user, storable_ids([user])))

@@ -5,14 +5,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 from sqlalchemy import (
-    Column,
     ColumnElement,
     Connection,
-    Double,
-    Index,
-    Integer,
-    Table,
-    Text,
     delete,
     func,
     insert,
@@ -29,32 +23,9 @@ from rateagain.store.database import Store, head_of
 from rateagain.store.log import as_ratings
 from rateagain.store.statements import read_frame
 from rateagain.store.study_design import Design
-from rateagain.store.tables import Id, metadata
+from rateagain.store.tables import participants, studies
 
 PARTICIPANT_PREFIX = VISITOR_PREFIX + "study-"
-
-studies = Table(
-    "studies",
-    metadata,
-    Column("number", Integer, primary_key=True, autoincrement=False),
-    Column("name", Id, nullable=False),
-    Column("design", Text, nullable=False),
-    Column("invited", Integer, nullable=False),
-    Column("created", Double, nullable=False),
-    Column("closed", Double),
-    Index("studies_by_name", "name", unique=True),
-)
-
-participants = Table(
-    "participants",
-    metadata,
-    Column("user", Id, primary_key=True),
-    Column("study", Integer, nullable=False),
-    Column("number", Integer, nullable=False),
-    Column("token", Id, nullable=False),
-    Index("participants_by_study", "study", "number", unique=True),
-    Index("participants_by_token", "token", unique=True),
-)
 
 _log = tables.log.c
 
@@ -114,9 +85,8 @@ def find_study(store: Store, number: int) -> Study | None:
 
 
 def close_study(store: Store, study: Study, now: float) -> None:
-    is_open = (studies.c.number == study.number) & studies.c.closed.is_(None)
     with store.writing() as connection:
-        connection.execute(update(studies).where(is_open).values(closed=now))
+        connection.execute(update(studies).where(_if_open(study)).values(closed=now))
 
 
 def discard_study(store: Store, study: Study) -> None:
@@ -129,7 +99,7 @@ def discard_study(store: Store, study: Study) -> None:
 
 
 def invite(store: Store, study: Study, count: int) -> list[Participant]:
-    is_open = (studies.c.number == study.number) & studies.c.closed.is_(None)
+    is_open = _if_open(study)
     counting = update(studies).where(is_open).values(invited=studies.c.invited + count)
     secret_pairs = [(secrets.token_hex(12), secrets.token_hex(16)) for _ in range(count)]
     with store.writing() as connection:
@@ -194,6 +164,10 @@ def study_ratings(store: Store, name: str) -> Ratings:
     trial = pl.col("origin").replace_strict(study.rounds_by_origin)
     topics = pl.Series(study.design.shuffled * (study.design.kind == "topic"), dtype=pl.String)
     return as_ratings(answers.with_columns(trial=trial), scale, topics)
+
+
+def _if_open(study: Study) -> ColumnElement[bool]:
+    return (studies.c.number == study.number) & studies.c.closed.is_(None)
 
 
 def _studies(connection: Connection, *conditions: ColumnElement[bool]) -> list[Study]:

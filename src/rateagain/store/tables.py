@@ -1,4 +1,4 @@
-"""The tables of the log, the catalogue and the saved model. `migrations/` builds the same."""
+"""Every table. `migrations/` builds the same."""
 
 from sqlalchemy import (
     BigInteger,
@@ -125,4 +125,27 @@ refits = Table(
     Column("started", Double),
     Column("finished", Double),
     Column("report", Text),
+)
+
+studies = Table(
+    "studies",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("name", Id, nullable=False),
+    Column("design", Text, nullable=False),
+    Column("invited", Integer, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("closed", Double),
+    Index("studies_by_name", "name", unique=True),
+)
+
+participants = Table(
+    "participants",
+    metadata,
+    Column("user", Id, primary_key=True),
+    Column("study", Integer, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("token", Id, nullable=False),
+    Index("participants_by_study", "study", "number", unique=True),
+    Index("participants_by_token", "token", unique=True),
 )

@@ -10,6 +10,7 @@ from rateagain.service.service import Service
 from rateagain.store.keys import Keys
 from rateagain.web.api.app import create_api
 from rateagain.web.api.problems import problem
+from rateagain.web.bearer import bearer_key
 from rateagain.web.errands import Errand
 from rateagain.web.logs import log_request
 from rateagain.web.metrics import Metrics
@@ -51,7 +52,7 @@ class App:
         section = scope["path"][1:].partition("/")[0]
         if section not in _KEYED:
             return self._api if section in _OPEN else self._portal
-        if (key := _bearer(scope)) is None:
+        if (key := bearer_key(scope)) is None:
             return _refusal("Send the API key in the header `Authorization: Bearer KEY`.")
         if self._keys.is_stale:
             with suppress(TimeoutError):
@@ -59,14 +60,6 @@ class App:
         if self._keys.knows(key):
             return self._api
         return _refusal("This is not the API key. `rateagain key` makes a new one.")
-
-
-def _bearer(scope: Scope) -> str | None:
-    for name, value in scope["headers"]:
-        if name == b"authorization":
-            scheme, _, key = value.decode(errors="replace").partition(" ")
-            return str(key.strip()) if scheme.lower() == "bearer" else None
-    return None
 
 
 def _refusal(message: str) -> ASGIApp:

@@ -1,22 +1,20 @@
 """A report in a notebook: the conclusion, with the rest folded beneath it."""
 
 from rateagain.display import cards
-from rateagain.evaluation.report.blocks import Finding, Note, Section, Table
+from rateagain.evaluation.report.blocks import Finding, Section, Table, notes_in, summary_tables
 from rateagain.evaluation.report.figures import margin, shown
 
 
 def card(
     title: str, subject: str, conclusion: list[Finding], sections: list[Section], page: str
 ) -> str:
-    blocks = [block for section in sections for block in section.blocks]
-    notes = [block.text for block in blocks if isinstance(block, Note)]
-    tables = [_table(block) for block in blocks if isinstance(block, Table) and block.in_summary]
+    notes = notes_in(sections)
     return cards.card(
         title,
         subject,
         *(cards.paragraph(evidence, lead=claim) for claim, evidence in conclusion),
         cards.notes(notes, most=len(notes)),
-        cards.folded("The main tables", *tables),
+        cards.folded("The main tables", *map(_table, summary_tables(sections))),
         cards.folded("The full report, with every chart", cards.framed(title, page)),
     )
 

@@ -3,15 +3,22 @@
 import math
 from typing import Any
 
-from rateagain.evaluation.report.blocks import Cell, Chart, Estimate, Note, Section, Table
+from rateagain.evaluation.report.blocks import (
+    Cell,
+    Chart,
+    Estimate,
+    Section,
+    Table,
+    blocks_in,
+    notes_in,
+)
 
 
 def contents(sections: list[Section]) -> dict[str, Any]:
-    blocks = [block for section in sections for block in section.blocks]
     return {
-        "notes": [block.text for block in blocks if isinstance(block, Note)],
-        "tables": {block.key: _table(block) for block in blocks if isinstance(block, Table)},
-        "charts": {block.key: _chart(block) for block in blocks if isinstance(block, Chart)},
+        "notes": notes_in(sections),
+        "tables": {block.key: _table(block) for block in blocks_in(sections, Table)},
+        "charts": {block.key: _chart(block) for block in blocks_in(sections, Chart)},
         "sections": [
             {"key": key, "title": title, "text": [text for text in own if isinstance(text, str)]}
             for key, title, own in sections

@@ -5,7 +5,14 @@ from textwrap import wrap
 
 from rich.cells import cell_len
 
-from rateagain.evaluation.report.blocks import Column, Finding, Note, Section, Table
+from rateagain.evaluation.report.blocks import (
+    Column,
+    Finding,
+    Section,
+    Table,
+    notes_in,
+    summary_tables,
+)
 from rateagain.evaluation.report.figures import margin, shown
 
 _GAP = "  "
@@ -14,15 +21,10 @@ _GAP = "  "
 def summary(
     heading: list[str], conclusion: list[Finding], sections: list[Section], width: int
 ) -> str:
-    blocks = [block for section in sections for block in section.blocks]
     parts = [[line for text in heading for line in wrap(text, width)]]
     parts += [_hanging("* ", f"{claim} {evidence}", width) for claim, evidence in conclusion]
-    parts += [
-        [*wrap(block.title, width), *_grid(block)]
-        for block in blocks
-        if isinstance(block, Table) and block.in_summary
-    ]
-    parts += [_hanging("Note: ", block.text, width) for block in blocks if isinstance(block, Note)]
+    parts += [[*wrap(table.title, width), *_grid(table)] for table in summary_tables(sections)]
+    parts += [_hanging("Note: ", note, width) for note in notes_in(sections)]
     return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
 
 

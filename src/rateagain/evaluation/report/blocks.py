@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 
 class Estimate(NamedTuple):
@@ -87,12 +87,25 @@ class Note(NamedTuple):
 
 
 Block: TypeAlias = str | Note | Table | Chart
+_Kind = TypeVar("_Kind", bound=Block)
 
 
 class Section(NamedTuple):
     key: str
     title: str
     blocks: list[Block]
+
+
+def notes_in(sections: list[Section]) -> list[str]:
+    return [note.text for note in blocks_in(sections, Note)]
+
+
+def summary_tables(sections: list[Section]) -> list[Table]:
+    return [table for table in blocks_in(sections, Table) if table.in_summary]
+
+
+def blocks_in(sections: list[Section], kind: type[_Kind]) -> list[_Kind]:
+    return [block for section in sections for block in section.blocks if isinstance(block, kind)]
 
 
 class Finding(NamedTuple):

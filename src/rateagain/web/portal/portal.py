@@ -18,6 +18,7 @@ from rateagain.web.portal.guards import Form
 from rateagain.web.portal.limits import WriteLimits
 from rateagain.web.portal.pictures import picture_url
 from rateagain.web.portal.site import Site
+from rateagain.web.portal.study import times
 from rateagain.web.portal.visitors import Seal, Visitor, VisitorCookie
 from rateagain.words import counted
 
@@ -57,6 +58,7 @@ class Portal:
             initial=wording.initial,
             tone=wording.tone,
             web_link=guards.web_link,
+            **times.FILTERS,
         )
         parts = self.templates.get_template("pure.html").module
         for name in "picture", "levels":

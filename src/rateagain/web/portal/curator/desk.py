@@ -9,6 +9,7 @@ from fastapi import Depends, HTTPException, Path, Request
 from rateagain.service.insights import Insights
 from rateagain.service.studies import Studies
 from rateagain.store.studies import Study, find_study
+from rateagain.web.bearer import bearer_key
 from rateagain.web.errands import Errand
 from rateagain.web.portal import guards
 from rateagain.web.portal.curator.gate import CHALLENGE, Gate
@@ -39,14 +40,8 @@ async def _desk(request: Request) -> Desk:
 AtDesk = Annotated[Desk, Depends(_desk)]
 
 
-def _bearer(request: Request) -> str | None:
-    """Another scheme is a proxy's business."""
-    scheme, _, key = request.headers.get("authorization", "").partition(" ")
-    return key.strip() if scheme.lower() == "bearer" else None
-
-
 async def require_curator(request: Request, desk: AtDesk) -> None:
-    if (key := _bearer(request)) is not None:
+    if (key := bearer_key(request.scope)) is not None:
         if not await desk.gate.accepts(request, key):
             raise HTTPException(401, "That is not the key.", CHALLENGE)
     elif not await desk.gate.has_session(request):
@@ -58,7 +53,7 @@ async def _form(
     request: Request, desk: AtDesk, _: Annotated[None, Depends(require_curator)]
 ) -> Form:
     """No other site can make a browser send the key, so with it there is no CSRF to check."""
-    if _bearer(request) is not None:
+    if bearer_key(request.scope) is not None:
         return await guards.read_form(request, _MOST_FORM_BYTES)
     return await desk.portal.form(request, _MOST_FORM_BYTES)
 

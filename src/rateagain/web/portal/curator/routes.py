@@ -1,6 +1,5 @@
 """The curator's routes. All but signing in and out are behind the key."""
 
-import time
 from collections.abc import Callable
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -11,15 +10,13 @@ from rateagain.web.portal.curator.desk import AtDesk, Desk, require_curator
 from rateagain.web.portal.curator.gate import CHALLENGE
 from rateagain.web.portal.pages.visiting import AnyVisit, Posted
 from rateagain.web.portal.portal import Portal
-from rateagain.web.portal.study import times
 from rateagain.web.portal.visit import Visit
 
 _door = APIRouter()
 
 
-def router(portal: Portal, clock: Callable[[], float] = time.time) -> APIRouter:
+def router(portal: Portal, clock: Callable[[], float]) -> APIRouter:
     desk = Desk(portal, clock)
-    portal.templates.filters.update(times.FILTERS)
 
     async def seat_at_desk(request: Request) -> None:
         request.state.desk = desk

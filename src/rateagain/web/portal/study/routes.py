@@ -1,7 +1,6 @@
 """Taking part in a study. No route here reads a rating, so no page can show one."""
 
 import re
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,7 +10,6 @@ from rateagain.service.studies import Seat, Studies
 from rateagain.web.portal.controls import rating_in
 from rateagain.web.portal.pages.visiting import AnyVisit, Posted
 from rateagain.web.portal.portal import Portal
-from rateagain.web.portal.study import times
 from rateagain.web.portal.visit import Visit
 
 _DEAD_LINK = (
@@ -19,9 +17,8 @@ _DEAD_LINK = (
 )
 
 
-def router(portal: Portal, clock: Callable[[], float] = time.time) -> APIRouter:
+def router(portal: Portal, clock: Callable[[], float]) -> APIRouter:
     routes, studies = APIRouter(prefix="/study"), Studies(portal.service, clock)
-    portal.templates.filters.update(times.FILTERS)
 
     def invited(link: str) -> Seat:
         """By a whole link of either form, or by its secret."""
