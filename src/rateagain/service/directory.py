@@ -102,7 +102,13 @@ class Directory:
 
     def search(self, text: str, kind: str | None = None, offset: int = 0, limit: int = 24) -> Page:
         """What has this id, or every word in its label or, for an item, in its topics' labels."""
-        rows = self._finder().find(text)
+        return self.among(self.matches(text), kind, offset, limit)
+
+    def matches(self, text: str) -> Ints:
+        """The first half of `search`, for several pages from one search."""
+        return self._finder().find(text)
+
+    def among(self, rows: Ints, kind: str | None, offset: int = 0, limit: int = 24) -> Page:
         if kind is not None:
             rows = rows[self._index().is_topic[rows] == (kind == "topic")]
         return self._page(rows, offset, limit)

@@ -15,7 +15,7 @@ from rateagain.store import tables
 from rateagain.store.backend import ROWS_A_BATCH, backend_of
 from rateagain.store.database import bump, head_of
 from rateagain.store.erasing import erased_rows
-from rateagain.store.overlap import following_on, without_copies
+from rateagain.store.overlap import correcting, following_on, without_copies
 from rateagain.store.pairs import Draft, Entry, Pair, advance
 from rateagain.store.statements import insert_frame, read_frame
 
@@ -71,11 +71,18 @@ class Merger:
         new = without_copies(known, stored)
         current = stored.filter("is_current", pl.col("pair").is_in(new["pair"].implode()))
         plain, tangled = following_on(new, current)
-        first = _with_events(rows.filter(~is_known))
-        appended = pl.concat([first, plain.with_columns(event=pl.lit("rerating"))])
+        corrections = correcting(tangled, current)
+        tangled = tangled.join(corrections, on="pair", how="anti", maintain_order="left")
+        appended = pl.concat(
+            [
+                _with_events(rows.filter(~is_known)),
+                plain.with_columns(event=pl.lit("rerating")),
+                corrections.drop("position").with_columns(event=pl.lit("correction")),
+            ]
+        )
         parts = [appended.select(*_ANSWER, "event", is_current=True)]
         added = Counter(dict(appended["event"].value_counts().iter_rows()))
-        self._draft = draft = Draft(self._head.log)
+        self._draft = draft = Draft(self._head.log, retired=corrections["position"].to_list())
         for pairs in tangled.select("pair").unique(maintain_order=True).iter_slices(ROWS_A_BATCH):
             some = (each.join(pairs, on="pair", how="semi") for each in (tangled, current))
             added += _weave(draft, *some)

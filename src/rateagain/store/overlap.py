@@ -65,6 +65,16 @@ def following_on(rows: pl.DataFrame, current: pl.DataFrame) -> tuple[pl.DataFram
     return plain.with_columns(trial=trial).select(rows.columns), rows.filter(is_tangled)
 
 
+def correcting(rows: pl.DataFrame, current: pl.DataFrame) -> pl.DataFrame:
+    """The plain corrections, each with the `position` that it replaces.
+
+    They are alone in their pair on both sides, and neither side has a time.
+    """
+    is_plain = pl.col("pair").is_unique() & _TIME.is_null() & ~_IS_UNKNOWN
+    replaced = current.filter(is_plain).select("pair", "trial", "position")
+    return rows.filter(is_plain).join(replaced, on=["pair", "trial"], maintain_order="left")
+
+
 def _place_among(rows: pl.DataFrame, keys: list[str]) -> pl.Expr:
     """From 1, by trial. A window is slow for a million groups, and most files need none."""
     return pl.lit(1) if rows["pair"].is_unique().all() else _TRIAL.rank("ordinal").over(keys)

@@ -80,7 +80,8 @@ def search(
     words, directory, paging = q.strip()[:_LONGEST_SEARCH], visit.directory, Paging(page)
     if not words:
         return visit.render("search.html", words="", topics=directory.topics(limit=2 * _RELATIVES))
-    found = directory.search(words, kind, **paging.window)
+    matches = directory.matches(words)
+    found = directory.among(matches, kind, **paging.window)
     is_overview = (kind, page) == ("item", 1)
     return visit.render(
         "search.html",
@@ -89,5 +90,5 @@ def search(
         total=found.total,
         cards=visit.cards(found.concepts),
         pages=paging.out_of(found.total),
-        topics=directory.search(words, "topic", limit=_RELATIVES) if is_overview else None,
+        topics=directory.among(matches, "topic", limit=_RELATIVES) if is_overview else None,
     )
