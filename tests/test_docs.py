@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from rateagain.cli.main import app
 from rateagain.files.output import write_frames
-from rateagain.models.registry import MODELS
+from rateagain.models.registry import MODELS, model_named
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -61,7 +61,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 def test_every_setting_is_documented():
     manual = "".join(page.read_text() for page in PAGES)
-    settings = {field.name for model in MODELS.values() for field in fields(model.Settings)}
+    settings = {
+        field.name for model in map(model_named, MODELS) for field in fields(model.Settings)
+    }
     assert not {name for name in {*MODELS, *settings} if f"`{name}`" not in manual}
 
 

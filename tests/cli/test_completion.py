@@ -19,7 +19,7 @@ from rateagain.cli import completion
 from rateagain.cli.completion.values import SETTINGS
 from rateagain.cli.main import app
 from rateagain.evaluation.interview.arms import checked_strategies
-from rateagain.models.registry import MODELS
+from rateagain.models.registry import MODELS, model_named
 from rateagain.models.settings import settings_by_model
 from rateagain.noise.denoise import check_rule
 from rateagain.recommender.question_request import QuestionRequest
@@ -50,12 +50,14 @@ def test_the_values_are_those_that_the_library_takes(line, refuse):
 
 
 def test_the_mixes_are_those_of_the_models():
-    assert offered("serve --mix ") == {mix for model in MODELS.values() for mix in model.mixes}
+    assert offered("serve --mix ") == {
+        mix for model in map(model_named, MODELS) for mix in model.mixes
+    }
 
 
 @pytest.mark.parametrize("model", MODELS)
 def test_the_settings_are_the_models_own_with_their_defaults_and_choices(model):
-    kind = MODELS[model].Settings
+    kind = model_named(model).Settings
     listed = dict(each.split("=") for each in SETTINGS[model].split())
     assert listed.keys() == {field.name for field in fields(kind)}
     defaults = {key: values.split(",")[0] for key, values in listed.items()}

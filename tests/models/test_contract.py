@@ -9,7 +9,7 @@ from planted import frame, history_of, planted, rmse
 from polars.testing import assert_frame_equal
 
 import rateagain as ra
-from rateagain.models.registry import MODELS
+from rateagain.models.registry import MODELS, model_named
 
 DATA = planted()
 PAIRS = DATA.test.select("user", "item")
@@ -21,7 +21,7 @@ STYLES = {
 def fit(ratings, model, **options):
     """Models that can use a catalogue get one, whose topics follow the planted tastes."""
     name = model.removesuffix(" alone")
-    if name != model or not MODELS[name].uses_catalog:
+    if name != model or not model_named(name).uses_catalog:
         return ra.fit(ratings, model=name, **options)
     links = [
         (item, "style", f"style {STYLES.get(item, len(item) + ord(item[-1]) % 3)}")

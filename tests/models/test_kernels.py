@@ -14,7 +14,8 @@ from rateagain.data.scale import Scale
 from rateagain.errors import InputError
 from rateagain.kernels.memory import aligned
 from rateagain.kernels.threads import even_slices, thread_count
-from rateagain.models.affinity import CLOSED, Affinity
+from rateagain.models.affinity import Affinity
+from rateagain.models.affinity_kernels import CLOSED
 from rateagain.models.bayes.echoes import echo_weights
 from rateagain.models.bayes.forecasts import fill_forecasts, fill_surprises
 from rateagain.models.bayes.prior import Prior, PriorSampler
@@ -29,7 +30,8 @@ from rateagain.models.means import ItemMean
 from rateagain.models.model import NoSettings, People
 from rateagain.models.panels import Panels
 from rateagain.models.products import sum_rows
-from rateagain.models.ranking import Audience, Ranker, Request, like_probability
+from rateagain.models.ranking import Audience, Ranker, Request
+from rateagain.models.shortlist import like_probability
 from rateagain.models.spectrum import damping
 from rateagain.models.training import Training
 

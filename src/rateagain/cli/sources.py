@@ -61,7 +61,7 @@ class OneModel(Fitting):
             )
 
     def fit(self, source: Source, has_others: bool = False, client: Any = None) -> "Recommender":
-        from rateagain.files.doubts import may_be_catalog
+        from rateagain.files.catalog_signs import may_be_catalog
         from rateagain.recommender.fitting import fit
         from rateagain.recommender.updating import withdrawing
 

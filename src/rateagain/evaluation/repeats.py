@@ -5,8 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from rateagain.cluster.denoising import denoised_frames
-from rateagain.cluster.reading import read_shards
 from rateagain.cluster.tasks import Client
 from rateagain.data.blocks import blocks
 from rateagain.data.scale import Scale
@@ -42,6 +40,10 @@ def denoised_batches(
     """`denoise` in pieces, with the options of `read_ratings`."""
     check_rule(rule, gamma)
     if client is not None:
+        # They bring Numba, which a small file does without.
+        from rateagain.cluster.denoising import denoised_frames
+        from rateagain.cluster.reading import read_shards
+
         return denoised_frames(read_shards(client, source, **reading), rule, gamma)
     denoised = denoise_ratings(read_ratings(source, **reading), rule, gamma)
     log.info("%s", denoised.summary)

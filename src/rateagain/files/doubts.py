@@ -1,6 +1,5 @@
 """Warnings and refusals of what reads cleanly, yet is probably a slip."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +9,8 @@ from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.data.glances import is_ascii
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import Vocabulary, frame_of
-from rateagain.errors import InputError
-from rateagain.files.column_names import header_test, role_of
-from rateagain.files.numbers import as_numbers
 from rateagain.files.origin import Origin
-from rateagain.files.sources import read_table
 from rateagain.files.table import quoted
-from rateagain.progress import without_warnings
 from rateagain.words import counted
 
 _LEAST_OTHER_LEVELS = 3
@@ -24,8 +18,6 @@ _MOST_LEVELS, _MOST_STEPS = 100, 20
 _FILLED_ROWS, _FILLED_SHARE, _FILLED_STEPS = 5, 0.005, 0.6
 _MOST_STRAYS, _TINY_SHARE, _RARE_SHARE = 5, 0.005, 0.02
 _SKEW = 4
-_MOST_FOR_A_HINT = 20 * 2**20
-"""Bytes. A larger file may have been refused for its very size."""
 _FIRST_REPEATS = 2000
 _MANY_REPEATS, _NEARLY_ALL = 20, 0.98
 _LOOK = pl.col("id").str.to_lowercase().str.replace_all(r"[\s\p{Cf}]|\.0?$", "")
@@ -150,26 +142,3 @@ def _repeats_and_identical(pair: Ints, value: Floats) -> tuple[int, int]:
     is_rated = ~np.isnan(value)
     rows = frame_of({"pair": pair[is_rated], "value": value[is_rated]})
     return len(rows) - rows["pair"].n_unique(), len(rows) - rows.to_struct().n_unique()
-
-
-def may_be_catalog(path: str) -> bool:
-    """For a source that did not read as ratings: whether it shows no sign of holding any."""
-    file = Path(path).expanduser()
-    if not file.is_file():
-        return file.is_dir() and not any(file.rglob("*.parquet"))
-    is_graph = file.suffix.lower() in (".ttl", ".rdf", ".nt", ".owl", ".xml", ".jsonld")
-    if file.stat().st_size > _MOST_FOR_A_HINT:
-        return is_graph
-    try:
-        with without_warnings():
-            table = read_table(path, header_test({"user": None, "item": None, "rating": None}))
-    except InputError:
-        return is_graph
-    roles = set(map(role_of, table.header or ()))
-    if not len(table) or roles & {"user", "rating"}:
-        return False
-    return (
-        table.width < 3
-        or table.column(2).dtype.is_nested()
-        or not as_numbers(table.column(2)).count()
-    )

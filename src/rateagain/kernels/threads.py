@@ -9,8 +9,8 @@ from itertools import pairwise
 from threading import Lock
 from typing import Any, TypeVar
 
-import numba
 import numpy as np
+import polars as pl
 from threadpoolctl import ThreadpoolController
 
 from rateagain.data.arrays import Ints
@@ -24,7 +24,7 @@ def thread_count() -> int:
     """`RATEAGAIN_THREADS`, or else the cores that this process may use."""
     given = os.environ.get("RATEAGAIN_THREADS")
     if not given:
-        return int(numba.config.NUMBA_DEFAULT_NUM_THREADS)
+        return pl.thread_pool_size()
     if not given.isdecimal() or int(given) < 1:
         raise InputError(f"RATEAGAIN_THREADS is {given!r}. Set it to 1 or more, or unset it.")
     return int(given)

@@ -12,164 +12,40 @@ from typing import Annotated, Any, Self
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints, Mask, sums_by
-from rateagain.kernels.compiling import kernel, step
 from rateagain.kernels.lanes import (
-    LANES,
-    PAD,
-    larger,
-    load,
     padded,
-    smaller,
-    store,
 )
 from rateagain.kernels.memory import Scratch, aligned
+from rateagain.models.affinity_kernels import (
+    CLOSED,
+    LINK_WEIGHT,
+    add_links,
+    draw_linked,
+    fill_affinity,
+    subtract_linked,
+)
 from rateagain.models.histories import Histories
-from rateagain.models.panels import Panels, fill_products, panel_start
-from rateagain.models.products import TILE, add_rows, tile_product
-from rateagain.models.sparse import Sparse
+from rateagain.models.panels import Panels
+from rateagain.models.products import TILE
 from rateagain.models.spectrum import damping
 from rateagain.models.themes import Themes
 from rateagain.models.topic_affinity import (
     arrivals_of,
     expected_counts,
     interest_of,
-    walk,
     with_new_items,
 )
 from rateagain.models.training import Corpus
 
-CLOSED = np.float32(-1)
-"""The affinity of an item that must not be recommended. Any other is above zero."""
-
 _MOST_RANK = 96
 _TRUST_POWER = 1.25
 _LINKS = 16
-_LINK_WEIGHT = 0.6
-_HALF_LINKED = 10
-"""With this many ratings, a person's own links count half."""
 _CHANCE_TIES = 2.0
 """Standard errors that a tie must exceed."""
 
 _FLOOR = 0.01
 """No item falls below this share of its affinity for someone with no history."""
 _CODE, _CODES, _SHARES = Scratch(), Scratch(), Scratch()
-
-
-@step
-def _tolerance(value: Any, low: Any, middle: Any) -> Any:
-    """Whoever hated the first part is not drawn to the second: from 0, up to 1 at the middle."""
-    shortfall = np.maximum(middle - value, np.float32(0)) / (middle - low + np.float32(1e-12))
-    return np.maximum(np.float32(1) - shortfall, np.float32(0))
-
-
-@step
-def _link_shares(count: int) -> tuple[np.float32, np.float32]:
-    """The weight of a history's own links, and how many typical ratings' links make up the rest.
-
-    A short history is a small part of what its owner knows, so its companions would swamp it.
-    """
-    say = count / (count + _HALF_LINKED)
-    return np.float32(say), np.float32(1 + (1 - say) * count)
-
-
-@kernel
-def _fill(
-    people: Ints,
-    starts: Ints,
-    rated: Ints,
-    value: Floats,
-    ceiling: Floats,
-    affinity: Floats,
-    code: Floats,
-    codes: Floats,
-    shares: Floats,
-    low: np.float32,
-    middle: np.float32,
-    encoder: Floats,
-    typical: Floats,
-    typical_links: Floats,
-    decoder: Floats,
-    links: Ints,
-    link_weights: Floats,
-    floor: Floats,
-    theme_parts: tuple[Ints, Ints, Floats],
-    arrival_parts: tuple[Ints, Ints, Floats],
-) -> None:
-    rank, items = encoder.shape[1], affinity.shape[1]
-    themes, arrivals = Sparse(*theme_parts), Sparse(*arrival_parts)
-    for first in range(0, len(people), TILE):
-        count = min(TILE, len(people) - first)
-        for slot in range(count):
-            person = people[first + slot]
-            for cell in range(0, rank, LANES):
-                store(code, cell, load(typical, cell))
-            add_rows(code, 0, encoder, rated[starts[person] : starts[person + 1]], rank)
-            for cell in range(rank):
-                codes[cell, slot] = code[cell]
-        if count == 1:
-            fill_products(decoder, code, 0, 1, affinity[first])
-        for left in range(0, items if count > 1 else 0, LANES):
-            at, end = first * items + left, (first + count) * items
-            for sums in tile_product(codes, 0, TILE, decoder, panel_start(left, rank), PAD, rank):
-                if at < end:
-                    store(affinity, at, sums)
-                at += items
-        for slot in range(first, first + count):
-            row, person = affinity[slot], people[slot]
-            history = rated[starts[person] : starts[person + 1]]
-            say, typicals = _link_shares(len(history))
-            for entry, item in enumerate(history):
-                pull = say * _tolerance(value[starts[person] + entry], low, middle)
-                for place in range(links.shape[1]):
-                    row[np.uint32(links[item, place])] += pull * link_weights[item, place]
-            if len(themes.members):
-                walk(history, value[starts[person] :], middle, themes, arrivals, shares, row)
-            for left in range(0, items, LANES):
-                raised = larger(
-                    load(row, left) + load(typical_links, left) * typicals, load(floor, left)
-                )
-                store(row, left, smaller(raised, load(ceiling, left)))
-            for item in history:
-                row[item] = CLOSED
-
-
-@kernel
-def _add_links(
-    rated: Ints,
-    value: Floats,
-    items: Ints,
-    low: np.float32,
-    middle: np.float32,
-    links: Ints,
-    link_weights: Floats,
-    terms: Floats,
-) -> np.float32:
-    """Returns how many typical ratings' links come on top."""
-    say, typicals = _link_shares(len(rated))
-    for entry, item in enumerate(rated):
-        pull = say * _tolerance(value[entry], low, middle)
-        for place in range(links.shape[1]):
-            for column in range(len(items)):
-                if links[item, place] == items[column]:
-                    terms[entry, column] += pull * link_weights[item, place]
-    return typicals
-
-
-@kernel
-def _subtract_linked(decoder: Floats, links: Ints, link_weights: Floats, net: Floats) -> None:
-    for item in range(len(links)):
-        for place in range(links.shape[1]):
-            weight = link_weights[item, place]
-            if weight > 0:
-                source, target = decoder[item], net[links[item, place]]
-                for cell in range(len(source)):
-                    target[cell] -= weight * source[cell]
-
-
-@kernel
-def _draw_linked(cosines: Floats, linked: Ints, weights: Floats) -> None:
-    for place, item in enumerate(linked):
-        cosines[item] += min(weights[place] / _LINK_WEIGHT, 1) * (1 - cosines[item])
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,7 +79,7 @@ class Affinity:
         # A few ratings in a large collection say little about what people come across.
         say = counts.sum() / expected_counts(training).sum() * interest_of(training.concepts)
         decoder = vectors * trust / (weight * (1 - own_share)) * say[:, None]
-        link_weights = (_LINK_WEIGHT * ties * say[links]).astype(np.float32)
+        link_weights = (LINK_WEIGHT * ties * say[links]).astype(np.float32)
         return cls._with_catalog(training, aligned(vectors * weight), decoder, links, link_weights)
 
     def relinked(self, training: Corpus) -> Self:
@@ -241,7 +117,7 @@ class Affinity:
         affinity, rank = np.empty((len(people), len(ceiling)), np.float32), self.encoder.shape[1]
         asked = people, histories.starts, histories.item, histories.value, ceiling
         scratch = _CODE(rank), _CODES(rank, TILE), _SHARES(len(ceiling))
-        _fill(*asked, affinity, *scratch, *self._for_kernel)
+        fill_affinity(*asked, affinity, *scratch, *self._for_kernel)
         return affinity
 
     def terms(self, rated: Ints, value: Floats, items: Ints) -> tuple[Floats, Floats]:
@@ -249,7 +125,7 @@ class Affinity:
         decoder = self._net_decoder.rows(items).T
         terms, links = self.encoder.take(rated, axis=0) @ decoder, (self.links, self.link_weights)
         low, middle = np.float32(self.low), np.float32(self.middle)
-        typicals = _add_links(rated, value, items, low, middle, *links, terms)
+        typicals = add_links(rated, value, items, low, middle, *links, terms)
         if len(self.themes.topics):
             walked = self.themes.ties(rated, items, power=2, values=self.arrivals).sum(axis=2)
             terms += np.maximum(value - self.middle, 0)[:, None] * walked
@@ -258,7 +134,7 @@ class Affinity:
     def likeness(self, item: int) -> Floats:
         """How far the same people rate `item` and each other item, up to 1."""
         cosines = self._directions.products_with(item)
-        _draw_linked(cosines, self.links[item], self.link_weights[item])
+        draw_linked(cosines, self.links[item], self.link_weights[item])
         return cosines
 
     def resemblance_among(self, items: Ints) -> Callable[[int], Floats]:
@@ -294,7 +170,7 @@ class Affinity:
         Not having rated a companion that broad taste predicts then counts against an item.
         """
         rows = self.decoder.copy()
-        _subtract_linked(self.decoder, self.links, self.link_weights, rows)
+        subtract_linked(self.decoder, self.links, self.link_weights, rows)
         return Panels.of(rows)
 
     @cached_property

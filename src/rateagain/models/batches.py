@@ -9,7 +9,8 @@ from rateagain.kernels.threads import in_parallel, thread_count
 from rateagain.models.histories import order_by
 from rateagain.models.model import Forecast, Model, People
 from rateagain.models.products import TILE
-from rateagain.models.ranking import Audience, Lists, Ranker, Request
+from rateagain.models.ranking import Audience, Ranker, Request
+from rateagain.models.shortlist import Lists
 from rateagain.progress import tracked
 
 _LEAST_BLOCK, _BLOCK_PAIRS = 2_000, 20_000

@@ -34,13 +34,18 @@ def _turn(
             people[place], values[place], next_place[item[entry]] = person, value[entry], place + 1
 
 
+@step
+def sum_over(history: Ints, of_items: Floats) -> float:
+    total = 0.0
+    for item in history:
+        total += of_items[np.uint32(item)]
+    return total
+
+
 @kernel
 def _sum_partners(starts: Ints, item: Ints, of_items: Floats, sums: Floats) -> None:
     for person in range(len(sums)):
-        total = 0.0
-        for partner in item[starts[person] : starts[person + 1]]:
-            total += of_items[np.uint32(partner)]
-        sums[person] = total
+        sums[person] = sum_over(item[starts[person] : starts[person + 1]], of_items)
 
 
 @kernel

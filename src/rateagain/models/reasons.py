@@ -6,7 +6,8 @@ import numpy as np
 
 from rateagain.data.arrays import Floats, Ints
 from rateagain.models.model import People
-from rateagain.models.ranking import Audience, Ranker, like_probability
+from rateagain.models.ranking import Audience, Ranker
+from rateagain.models.shortlist import like_probability
 
 _ALL_TRIED = 40
 """Of a longer history only the likeliest reasons are tried, so the cost stays linear."""

@@ -1,22 +1,26 @@
-"""The models by name."""
+"""The models by name. Each is imported on first use, since a short command waits for that."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, cast
 
 from rateagain.errors import not_one_of
-from rateagain.models.bayes.model import Bayes
-from rateagain.models.content.model import Content
-from rateagain.models.hybrid import Hybrid
-from rateagain.models.knn.items import ItemKnn
-from rateagain.models.knn.users import UserKnn
-from rateagain.models.means import ItemMean, UserMean
-from rateagain.models.model import Model
-from rateagain.models.svd.model import Svd
 
-MODELS: dict[str, type[Model]] = {
-    model.name: model
-    for model in (Bayes, UserMean, ItemMean, UserKnn, ItemKnn, Svd, Content, Hybrid)
+if TYPE_CHECKING:
+    from rateagain.models.model import Model
+
+MODELS = {
+    "bayes": "bayes.model:Bayes",
+    "user-mean": "means:UserMean",
+    "item-mean": "means:ItemMean",
+    "user-knn": "knn.users:UserKnn",
+    "item-knn": "knn.items:ItemKnn",
+    "svd": "svd.model:Svd",
+    "content": "content.model:Content",
+    "hybrid": "hybrid:Hybrid",
 }
 
 
-def model_named(name: str) -> type[Model]:
+def model_named(name: str) -> "type[Model]":
     if not isinstance(name, str) or name not in MODELS:
         raise not_one_of("model", name, MODELS)
-    return MODELS[name]
+    return cast("type[Model]", resolve_name(f"rateagain.models.{MODELS[name]}"))

@@ -1,14 +1,26 @@
 """A sparse matrix in the form that kernels take."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints, sums_by
-from rateagain.models.histories import entries_of, order_by, starts_of
+from rateagain.models.histories import Histories, entries_of, order_by, starts_of
 
 FLAT = 1e-6
 """Added to a squared length, so that what rounding leaves of zeros has no direction."""
+
+
+class Runs(NamedTuple):
+    """Adjacent pairs that have the same row."""
+
+    rows: Ints
+    starts: Ints
+
+    @classmethod
+    def of(cls, row: Ints) -> Self:
+        firsts = np.flatnonzero(np.diff(row, prepend=-1))
+        return cls(row[firsts].astype(np.int64), np.append(firsts, len(row)))
 
 
 class Sparse(NamedTuple):
@@ -25,6 +37,10 @@ class Sparse(NamedTuple):
         order = order_by(member, int(member.max(initial=0)) + 1)
         order = order[order_by(row[order], rows)]
         return cls(starts_of(row, rows), member[order].astype(np.int32), value[order].astype("f"))
+
+    @classmethod
+    def of_ratings(cls, histories: Histories) -> "Sparse":
+        return cls(histories.starts, histories.item, histories.value)
 
     @property
     def owners(self) -> Ints:

@@ -3,16 +3,14 @@
 import os
 from dataclasses import replace
 from inspect import signature
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rateagain.cluster.reading import read_shards
 from rateagain.cluster.tasks import Client
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
 from rateagain.errors import InputError
-from rateagain.files.catalogs.read import CatalogSource, read_catalog
 from rateagain.files.model_file import is_model_file, read_model_file
 from rateagain.files.ratings import RatingsSource, read_ratings, read_ratings_if_any
 from rateagain.memory import require_memory
@@ -23,11 +21,14 @@ from rateagain.models.training import Training
 from rateagain.noise.denoise import denoise_ratings
 from rateagain.progress import log
 from rateagain.recommender import saving
-from rateagain.recommender.cluster_fitting import fit_shards
 from rateagain.recommender.collection import Collection
 from rateagain.recommender.engine import Diet, Engine
 from rateagain.recommender.recipe import Recipe
 from rateagain.recommender.recommender import Recommender
+
+if TYPE_CHECKING:
+    from rateagain.data.catalog import Catalog
+    from rateagain.files.catalogs.read import CatalogSource
 
 _READING = signature(read_ratings).parameters.keys()
 _BYTES_A_RATING, _BYTES_A_USER, _BYTES_AN_ITEM = 32, 1200, 2000
@@ -72,19 +73,20 @@ def fit(
         raise InputError(f"{ratings} is a saved model. Open it with load.")
     recipe = Recipe.of(model, mix, repeats, gamma, seed, **settings)
     if client is not None:
+        from rateagain.cluster.reading import read_shards
+        from rateagain.recommender.cluster_fitting import fit_shards
+
         if recipe.kind is not Bayes:
             raise InputError(f"A cluster fits only bayes, not {model}. Fit that on one machine.")
         shards = read_shards(client, ratings, scale=scale, **reading)
-        collection = Collection.of(
-            shards.outline, None if catalog is None else read_catalog(catalog)
-        )
+        collection = Collection.of(shards.outline, _catalog_of(catalog))
         _require_spread(collection.ratings.scale)
         return fit_shards(
             shards, collection, recipe.diets(collection), recipe.settings, recipe.seed
         )
     if catalog is not None:
         collection = Collection.of(
-            _young(read_ratings_if_any(ratings, scale=scale)), read_catalog(catalog)
+            _young(read_ratings_if_any(ratings, scale=scale)), _catalog_of(catalog)
         )
     elif ratings is not None:
         collection = Collection.of(read_ratings(ratings, scale=scale), None)
@@ -112,6 +114,14 @@ def refuse_reading_options(settings: dict[str, Any], verb: str) -> None:
         raise InputError(
             f"{min(given)} is an option of read_ratings. Call that, and {verb} its result."
         )
+
+
+def _catalog_of(source: "CatalogSource | None") -> "Catalog | None":
+    if source is None:
+        return None
+    from rateagain.files.catalogs.read import read_catalog  # Slow to import.
+
+    return read_catalog(source)
 
 
 def _young(ratings: Ratings) -> Ratings:

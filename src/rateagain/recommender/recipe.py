@@ -55,7 +55,7 @@ class Recipe:
 def checked_mix(model: str, mix: str | None) -> str:
     mixes = model_named(model).mixes
     if mix is not None and mix not in mixes:
-        if others := [name for name, kind in MODELS.items() if mix in kind.mixes]:
+        if others := [name for name in MODELS if mix in model_named(name).mixes]:
             raise InputError(f"The mix {mix} is only for {' and '.join(others)}, not for {model}.")
         raise not_one_of("mix", mix, mixes)
     return mix or mixes[0]

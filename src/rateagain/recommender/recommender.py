@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property, partial, reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -21,8 +22,9 @@ from rateagain.files.sources import TableSource
 from rateagain.memory import require_memory
 from rateagain.models.batches import ranked_lists
 from rateagain.models.model import Forecast
-from rateagain.models.ranking import Audience, Lists, Request
+from rateagain.models.ranking import Audience, Request
 from rateagain.models.settings import require_known, share, whole_number
+from rateagain.models.shortlist import Lists
 from rateagain.progress import log
 from rateagain.recommender import questions, saving
 from rateagain.recommender.collection import Collection, Kind
@@ -62,16 +64,11 @@ class _Asked(NamedTuple):
 class Recommender:
     """A fitted model with its ids and ratings. It never changes, so threads may share it."""
 
-    def __init__(
-        self, collection: Collection, engines: Sequence[Engine], guests: Ratings | None = None
-    ) -> None:
-        """One engine serves both kinds; of two, the first serves items and the second topics.
-
-        With `guests`, which are ratings of the collection's own ids, a user is one of those people.
-        """
+    def __init__(self, collection: Collection, engines: Sequence[Engine]) -> None:
+        """One engine serves both kinds; of two, the first serves items and the second topics."""
         self.collection = collection
         self.engines = engines
-        self._guests = guests
+        self._guests: Ratings | None = None
         self._plain_offers: dict[str, Offer] = {}
 
     def __repr__(self) -> str:
@@ -285,6 +282,12 @@ class Recommender:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, atomically. It holds the ratings too, so keep it as private as they."""
         write_model_file(path, saving.contents_of(self.collection, self.engines))
+
+    def hosting(self, guests: Ratings) -> Self:
+        """For the library's own use: one whose users are these people, who rate its own ids."""
+        host = copy(self)
+        host._guests = guests
+        return host
 
     def audiences(self, visitor: Ratings | None = None) -> list[Audience]:
         """For the library's own use: the model's users, or a visitor, as each engine sees them."""

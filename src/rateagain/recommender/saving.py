@@ -17,7 +17,7 @@ from rateagain.data.vocabulary import Vocabulary
 from rateagain.errors import InputError
 from rateagain.files.model_file import Contents, damaged
 from rateagain.models.affinity import Affinity
-from rateagain.models.registry import MODELS
+from rateagain.models.registry import MODELS, model_named
 from rateagain.models.training import Training
 from rateagain.recommender.collection import Collection
 from rateagain.recommender.engine import Diet, Engine
@@ -87,7 +87,7 @@ def _engine(contents: Contents, collection: Collection, number: int) -> Engine:
     name, *fed = contents.facts["engines"][number]
     ratings, diet = collection.ratings, Diet(*fed)
     sizes = {"users": len(ratings.users) + 1, "items": len(ratings.items) + 1}
-    model = get(MODELS[name], f"{number}.model", contents, dict(sizes))
+    model = get(model_named(name), f"{number}.model", contents, dict(sizes))
     affinity = get(Affinity, f"{number}.affinity", contents, dict(sizes))
     training = Training.of(diet.served(ratings), collection.concepts)
     return Engine(ratings, diet, training, model, affinity)

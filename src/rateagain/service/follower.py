@@ -64,7 +64,7 @@ class Follower:
             (same if is_trusted and user not in self._changed else changed).append(user)
         found = [(own, same)] if same else []
         if changed:
-            found.append((Recommender(own.collection, own.engines, self.ratings(changed)), changed))
+            found.append((own.hosting(self.ratings(changed)), changed))
         return found
 
     def ratings(self, users: Sequence[str]) -> Ratings:

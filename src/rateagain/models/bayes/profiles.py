@@ -12,6 +12,7 @@ from rateagain.models.bayes.features import LEADING, Constants, describe_row, st
 from rateagain.models.bayes.intervals import doubt_left
 from rateagain.models.bayes.noisiness import belief_in_kernel, noisiness_in_kernel
 from rateagain.models.bayes.solve import Workspace, solve_rows, workspace
+from rateagain.models.histories import sum_over
 from rateagain.models.products import add_rows
 
 NOISINESS, DOUBT = -2, -1
@@ -27,14 +28,6 @@ _ROWS, _FIGURES, _DIRECTION, _FEATURES = Scratch(), Scratch(), Scratch(), Scratc
 
 
 @step
-def _evidence(history: Ints, precisions: Floats) -> float:
-    evidence = 0.0
-    for item in history:
-        evidence += precisions[np.uint32(item)]
-    return evidence
-
-
-@step
 def _fill(
     history: Ints, row: Floats, noisiness: float, doubting: Doubting, profile: Floats
 ) -> None:
@@ -42,7 +35,7 @@ def _fill(
     for cell in range(len(profile)):
         profile[cell] = row[cell] if cell < len(row) else 0
     profile[len(row) - 1], profile[NOISINESS] = -1, noisiness
-    profile[DOUBT] = doubt_left(variances, _evidence(history, precisions) / noisiness)
+    profile[DOUBT] = doubt_left(variances, sum_over(history, precisions) / noisiness)
     profile[DOUBT] += explained * strangeness(len(history), fewest) ** 2
 
 
@@ -117,7 +110,7 @@ def fold_in(
             solve_rows(*(given + weights + results))
             for lane in range(len(some) - 1):
                 history, person = item[some[lane] : some[lane + 1]], first + lane
-                evidence, freedom = _evidence(history, doubting[0]), len(history) + repeats[person]
+                evidence, freedom = sum_over(history, doubting[0]), len(history) + repeats[person]
                 hidden = evidence * doubt_left(doubting[1], evidence * precision[lane])
                 errors = misfit[lane] + hidden + scatter[person] / trial_variance
                 shape, rate = belief_in_kernel(steadiness, freedom, errors)

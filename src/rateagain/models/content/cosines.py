@@ -9,8 +9,7 @@ import numpy as np
 from rateagain.data.arrays import Floats, Ints
 from rateagain.kernels.compiling import kernel
 from rateagain.models.histories import Histories
-from rateagain.models.knn.method import Runs
-from rateagain.models.sparse import Sparse
+from rateagain.models.sparse import Runs, Sparse
 
 
 @kernel
@@ -47,7 +46,7 @@ def _fill_sums(
 
 def cosine_sums(vectors: Sparse, histories: Histories, person: Ints, concept: Ints) -> Floats:
     """Two rows, with a column for each pair: the sums of cosine, and of cosine times rating."""
-    ratings = Sparse(histories.starts, histories.item, histories.value)
+    ratings = Sparse.of_ratings(histories)
     taste, sums = np.zeros((len(vectors.starts) - 1, 2)), np.empty((2, len(concept)))
     _fill_sums(vectors, ratings, Runs.of(person), concept, taste, sums)
     return sums

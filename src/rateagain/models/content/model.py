@@ -11,8 +11,8 @@ from rateagain.models.baselines import BIAS, COUNT, NO_BIAS, SQUARES, Baselines
 from rateagain.models.content.cosines import cosine_sums
 from rateagain.models.content.settings import ContentSettings
 from rateagain.models.content.vectors import unit_vectors
+from rateagain.models.hiding import hidden_entries, without
 from rateagain.models.histories import Histories
-from rateagain.models.knn.hiding import hidden_entries, without
 from rateagain.models.model import Forecast, Model, People
 from rateagain.models.sparse import Sparse
 from rateagain.models.training import Training

@@ -6,10 +6,11 @@ import numpy as np
 
 from rateagain.data.arrays import Floats, Mask, sums_by
 from rateagain.models.baselines import BIAS, NO_BIAS, PULL, Baselines
+from rateagain.models.hiding import hidden_entries, without
 from rateagain.models.histories import Histories
-from rateagain.models.knn.hiding import hidden_entries, without
-from rateagain.models.knn.method import Method, Runs
+from rateagain.models.knn.method import Method
 from rateagain.models.knn.settings import KnnSettings
+from rateagain.models.sparse import Runs
 from rateagain.models.training import Training
 
 

@@ -9,12 +9,12 @@ from rateagain.data.arrays import Floats, Ints
 from rateagain.kernels.threads import even_slices, in_parallel
 from rateagain.models.histories import Histories
 from rateagain.models.knn.fitting import fit_method
-from rateagain.models.knn.method import Method, Runs
+from rateagain.models.knn.method import Method
 from rateagain.models.knn.pearson import Pearson
 from rateagain.models.knn.search import fill_neighbours, fill_stored_lifts
 from rateagain.models.knn.settings import ItemKnnSettings, KnnSettings
 from rateagain.models.model import Forecast, Model, People
-from rateagain.models.sparse import Sparse
+from rateagain.models.sparse import Runs, Sparse
 from rateagain.models.training import Training
 
 _ROOM = 2**24

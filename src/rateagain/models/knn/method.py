@@ -1,7 +1,6 @@
 """What user kNN and item kNN share. They are one method, with rows and columns swapped."""
 
 from dataclasses import dataclass, fields
-from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,19 +12,7 @@ from rateagain.models.knn.search import Poll, fill_fresh_lifts, fill_mediated_li
 from rateagain.models.knn.settings import KnnSettings
 from rateagain.models.knn.vote import Ballot
 from rateagain.models.model import Forecast
-from rateagain.models.sparse import Sparse
-
-
-class Runs(NamedTuple):
-    """Adjacent pairs that have the same row."""
-
-    rows: Ints
-    starts: Ints
-
-    @classmethod
-    def of(cls, row: Ints) -> Self:
-        firsts = np.flatnonzero(np.diff(row, prepend=-1))
-        return cls(row[firsts].astype(np.int64), np.append(firsts, len(row)))
+from rateagain.models.sparse import Runs, Sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +45,7 @@ class Method:
         self, histories: Histories, own: Floats, other: Floats, rows: Ints | None = None
     ) -> Sparse:
         """Ratings less their baselines, from the summaries of both sides; of `rows`, or of all."""
-        ratings = Sparse(histories.starts, histories.item, histories.value)
+        ratings = Sparse.of_ratings(histories)
         if rows is not None:
             ratings, own = ratings.take(rows), own[rows]
         values = ratings.values - np.float32(self.baselines.mean)

@@ -9,10 +9,10 @@ import numpy as np
 from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.models.histories import Histories
 from rateagain.models.knn.fitting import fit_method
-from rateagain.models.knn.method import Method, Runs
+from rateagain.models.knn.method import Method
 from rateagain.models.knn.settings import UserKnnSettings
 from rateagain.models.model import Forecast, Model, People
-from rateagain.models.sparse import Sparse
+from rateagain.models.sparse import Runs, Sparse
 from rateagain.models.training import Training
 
 _SUMMARY = 3
@@ -111,7 +111,7 @@ class UserKnn(Model):
 
 def _by_kind(histories: Histories, is_topic: Mask, people: Ints | None = None) -> Histories:
     """Two rows for each of `people`, or for everyone: their items, and then their topics."""
-    ratings = Sparse(histories.starts, histories.item, histories.value)
+    ratings = Sparse.of_ratings(histories)
     if people is not None:
         ratings = ratings.take(people)
     row, rows = 2 * ratings.owners + is_topic[ratings.members], 2 * (len(ratings.starts) - 1)

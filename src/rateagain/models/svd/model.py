@@ -1,6 +1,7 @@
 """The SVD model: fitting, folding in a history, and predicting."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from rateagain.kernels.threads import one_blas_thread
 from rateagain.models.baselines import Baselines
 from rateagain.models.histories import Histories
 from rateagain.models.model import Forecast, Model, People
+from rateagain.models.panels import Panels
 from rateagain.models.products import row_product
 from rateagain.models.svd.descent import Grid, Side
 from rateagain.models.svd.settings import SvdSettings, penalty
@@ -110,8 +112,8 @@ class Svd(Model):
         penalties = penalty(self.regularization, self.prior, histories.counts)
         solved = np.zeros((len(histories), width + 1), np.float32)
         with one_blas_thread:
-            for person in np.flatnonzero(histories.counts):
-                own = slice(histories.starts[person], histories.starts[person + 1])
+            for person in np.flatnonzero(histories.counts).tolist():
+                own = histories.entries(person)
                 item = histories.item[own]
                 design = np.column_stack([self.item_factors[item], np.ones(len(item))])
                 ridge = np.full(width + 1, max(penalties[person], _LEAST_PENALTY))
@@ -132,10 +134,12 @@ class Svd(Model):
         )
 
     def likeness(self, item: int) -> Floats:
-        factors = self.item_factors
-        lengths = np.sqrt(np.einsum("ij,ij->i", factors, factors))
-        products = np.einsum("ij,j->i", factors, factors[item])
-        return np.asarray(np.clip(products / np.maximum(lengths * lengths[item], 1e-12), -1, 1))
+        return self._directions.products_with(item).clip(-1, 1)
+
+    @cached_property
+    def _directions(self) -> Panels:
+        lengths = np.linalg.norm(self.item_factors, axis=1, keepdims=True)
+        return Panels.of(self.item_factors / np.maximum(lengths, 1e-6))
 
 
 def _refuse_divergence(learnt: Floats, settings: SvdSettings) -> None:
