@@ -74,6 +74,9 @@ def serve(
         from rateagain.web.logs import json_logs
         from rateagain.web.server import listen, run_on
 
+        if portal:
+            from rateagain.web.portal.app import create_portal
+
     recipe, manners = _recipe(fitting), asdict(reasking)
     refitting = Refitting(refits.refit_share, refits.refit_pause)
     Manners(**manners)
@@ -86,8 +89,6 @@ def serve(
     ):
         keys, pages = Keys(store, _given_key()), None
         if portal:
-            from rateagain.web.portal.app import create_portal
-
             pages = create_portal(service, keys, site.site(store))
         elif site != SiteOptions():
             log.warning("The portal's settings have no effect without --portal.")
