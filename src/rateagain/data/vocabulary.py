@@ -105,7 +105,11 @@ class Vocabulary:
 
     def numbers(self, column: pl.Series) -> Ints:
         """Each row's number, or `ABSENT`."""
-        return _look_up(id_column(column), self.ids, np.arange(len(self), dtype=np.int32))
+        return self.numbers_as_written(id_column(column))
+
+    def numbers_as_written(self, ids: pl.Series) -> Ints:
+        """`numbers` for what has been through `id_column`."""
+        return _look_up(ids, self.ids, np.arange(len(self), dtype=np.int32))
 
     def numbers_of(self, ids: Iterable[str]) -> Ints:
         """`numbers` for a few ids, in a time that does not grow with the vocabulary."""

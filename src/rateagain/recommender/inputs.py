@@ -42,7 +42,7 @@ def find(vocabulary: Vocabulary, given: Ids | pl.Series, once_each: bool = False
     values = _listed(given)
     if isinstance(values, pl.Series):
         ids = id_column(values).unique(maintain_order=True) if once_each else id_column(values)
-        is_missing, numbers = ids.has_nulls(), vocabulary.numbers(ids)
+        is_missing, numbers = ids.has_nulls(), vocabulary.numbers_as_written(ids)
     elif (held := vocabulary.numbers_if_held(values)) is not None:
         if once_each and len(held) > 1:
             held = np.array(list(dict.fromkeys(held.tolist())), np.int32)
