@@ -18,7 +18,11 @@ from rateagain.models.affinity import Affinity
 from rateagain.models.affinity_kernels import CLOSED
 from rateagain.models.bayes.echoes import echo_weights
 from rateagain.models.bayes.forecasts import fill_forecasts, fill_surprises
+from rateagain.models.bayes.model import Bayes
+from rateagain.models.bayes.noisiness import expected_noisiness, precision_belief
 from rateagain.models.bayes.prior import Prior, PriorSampler
+from rateagain.models.bayes.repeats import worth_of_trials
+from rateagain.models.bayes.settings import BayesSettings
 from rateagain.models.bayes.shard import Given, Shard
 from rateagain.models.bayes.shocks import normal_shocks
 from rateagain.models.bayes.triangles import factor_upper, solve_upper
@@ -27,11 +31,11 @@ from rateagain.models.companions import shared_sums
 from rateagain.models.concepts import Concepts
 from rateagain.models.histories import Histories, order_by
 from rateagain.models.means import ItemMean
-from rateagain.models.model import NoSettings, People
+from rateagain.models.model import Forecast, NoSettings, People
 from rateagain.models.panels import Panels
 from rateagain.models.products import sum_rows
 from rateagain.models.ranking import Audience, Ranker, Request
-from rateagain.models.shortlist import like_probability
+from rateagain.models.shortlist import like_probability, liking_on, shortlisted
 from rateagain.models.spectrum import damping
 from rateagain.models.training import Training
 
@@ -310,3 +314,64 @@ def test_the_best_open_values_are_those_of_a_stable_sort(n):
     expected = [each for each in np.argsort(-values, kind="stable") if is_open[each]][:n]
     scores, numbers = best_open(values, is_open, n)
     assert (numbers.tolist(), scores.tolist()) == (expected, values[expected].tolist())
+
+
+def test_folding_in_is_a_ridge_regression_with_a_noise_level_of_ones_own(training):
+    model, rows = Bayes.fit(training, BayesSettings("fast"), 0), training.by_user
+    design, prior = model.design[:, :-1].astype(float), np.linalg.inv(model.covariance)
+    noise = model.error_variance * model.item_noisiness
+    means, profiles = model.features.describe(rows) @ model.effects, model.profile(rows)
+    for person in range(len(rows)):
+        own = rows.entries(person)
+        item, trials, precision = rows.item[own], rows.trials[own], 1
+        target = (rows.value[own] - model.mean) / model.deviation + model.design[item, -1]
+        weight = worth_of_trials(trials, model.noise_share) / (noise + model.item_doubt)[item]
+        evidence, freedom = (1 / noise[item]).sum(), len(item) + rows.repeats[person]
+        for _ in range(2):
+            weighted = design[item].T * weight * precision
+            pull = weighted @ target + prior @ means[person]
+            taste = np.linalg.solve(weighted @ design[item] + prior, pull)
+            variances = model.doubt.variances
+            errors = weight @ (target - design[item] @ taste) ** 2
+            errors += evidence * (variances / (1 + evidence * precision * variances)).sum()
+            errors += rows.scatter[person] / (model.deviation**2 * model.trial_variance)
+            precision = np.divide(*precision_belief(model.steadiness, freedom, errors))
+        np.testing.assert_allclose(profiles[person, : len(taste)], taste, atol=1e-3)
+        noisiness = expected_noisiness(model.steadiness, freedom, errors)
+        assert model.noisiness(profiles)[person] == pytest.approx(noisiness, rel=1e-3)
+
+
+def test_a_history_is_copied_without_each_entry(training):
+    rows = training.by_user
+    whole, copies = dense(rows)[3], rows.without_each(3, np.array([0, 2, rows.counts[3] - 1]))
+    gone = [np.flatnonzero(whole - copy).tolist() for copy in dense(copies)]
+    rated = np.flatnonzero(whole)
+    assert gone == [[rated[0]], [rated[2]], [rated[-1]], []]
+
+
+@pytest.mark.parametrize("n", [1, 10, 700])
+def test_a_shortlist_is_that_of_scoring_everything_when_likes_are_rare(n):
+    random, scale = np.random.default_rng(n), Scale(1, 5, 1)
+    affinity = np.where(random.random((9, 640)) < 0.1, CLOSED, random.random((9, 640), "f") ** 4)
+    mean = random.normal(np.linspace(0, 4, 9)[:, None], 1, affinity.shape)
+
+    def predict(person, item):
+        return Forecast(mean[person, item], np.ones(len(item)))
+
+    lists = shortlisted(affinity, np.arange(9, dtype=np.int32), n, predict, liking_on(scale))
+    scores = affinity / (1 + 9 ** (3.5 - mean))
+    for person, own in enumerate(scores):
+        expected = [item for item in np.argsort(-own)[:n] if own[item] > 0]
+        assert lists.item[lists.place == person].tolist() == expected
+    np.testing.assert_allclose(lists.score, scores[lists.place, lists.item], rtol=1e-5)
+    assert np.array_equal(lists.mean, mean[lists.place, lists.item])
+
+
+def test_companions_of_rarely_rated_items():
+    """Their few shared items are looked up, where a popular item's are scanned."""
+    rated = np.zeros((300, 400), bool)
+    rated[np.arange(300), np.arange(300) // 3 * 2] = True
+    rated[np.arange(300), np.arange(300) // 3 * 2 + 1] = True
+    companions = training_of(rated).companions
+    assert companions.item[:200, 0].tolist() == (np.arange(200) ^ 1).tolist()
+    assert not companions.tie[:200, 1:].any()

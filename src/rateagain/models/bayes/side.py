@@ -46,7 +46,9 @@ class Side:
         self.steadiness = USUAL_STEADINESS
         self.means: Floats = np.zeros((count, width), np.float32)
         self.design = as_design(self.means, aligned_zeros(count, width))
-        self.design[:, :-2] = 0.1 * random.standard_normal((count, width - 2), np.float32)
+        # Smaller factors would shrink the next prior, which then takes many sweeps to recover.
+        spread = np.sqrt(self.prior.covariance[0, 0], dtype=np.float32)
+        self.design[:, :-2] = spread * random.standard_normal((count, width - 2), np.float32)
         self.precision = np.ones(count, np.float32)
         self.noisiness: Floats = np.ones(count)
         self.squared_errors = np.zeros(count)
