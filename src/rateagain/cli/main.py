@@ -24,6 +24,7 @@ from rateagain.cli import (
     studies,
     topics_study,
 )
+from rateagain.cli.help import Command, Group
 from rateagain.cli.options import with_option_groups
 from rateagain.cli.terminal import reporting, say
 from rateagain.errors import InputError, UnavailableError
@@ -33,6 +34,7 @@ _INTERRUPTED = 128 + signal.SIGINT
 _PIPE_CLOSED = 141
 
 app = typer.Typer(
+    cls=Group,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -87,12 +89,12 @@ _command: Callable[..., None]
 for _module in engine, ask, catalog, repeats, store, serve, demo, completion:
     for _command in _module.COMMANDS:
         _name = _command.__name__.removesuffix("_")  # `import` is a keyword.
-        app.command(_name)(with_option_groups(_command, around=_ending_cleanly))
+        app.command(_name, cls=Command)(with_option_groups(_command, around=_ending_cleanly))
 
-_studies = typer.Typer(no_args_is_help=True, help="Run experiments on your own ratings.")
+_studies = typer.Typer(cls=Group, no_args_is_help=True, help="Run experiments on your own ratings.")
 app.add_typer(_studies, name="study")
 for _command in (*studies.COMMANDS, *topics_study.COMMANDS, *interview_study.COMMANDS):
-    _studies.command()(with_option_groups(_command, around=_ending_cleanly))
+    _studies.command(cls=Command)(with_option_groups(_command, around=_ending_cleanly))
 
 
 def main() -> None:

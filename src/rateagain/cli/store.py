@@ -36,7 +36,10 @@ class Collecting:
     museum: Annotated[
         Literal["chicago"] | None,
         typer.Option(
-            "--museum", case_sensitive=False, help="Fetch its public-domain works from its API."
+            "--museum",
+            metavar="chicago",
+            case_sensitive=False,
+            help="Fetch its public-domain works from its API.",
         ),
     ] = None
     museum_limit: Annotated[
