@@ -173,6 +173,8 @@ def test_a_reason_names_the_rating_and_the_shared_topic(unrated):
     assert unrated.explain("0.1", history={}).is_empty()
     why = unrated.recommend(history={"painter 0": 5}, n=1, why=True)["why"].item()
     assert why == "Because you rated “Vermeer” 5."
+    why = unrated.recommend(history={"0.0": 5, "0.2": 4}, n=1, why=True)["why"].item()
+    assert (why.count("rated"), why.count("“")) == (1, 2)
 
 
 @pytest.mark.parametrize("density", [0.12, 0.6])

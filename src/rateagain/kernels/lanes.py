@@ -118,7 +118,8 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Start bringing a cell into the cache, for a step that will soon need it."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address, whole = _address(context, builder, signature, args), ir.IntType(32)
+        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        whole = ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [address.type, whole, whole, whole])
         function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
         to_read, keep_close, is_data = whole(0), whole(3), whole(1)

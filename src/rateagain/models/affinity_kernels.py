@@ -11,6 +11,7 @@ from rateagain.kernels.lanes import (
     PAD,
     larger,
     load,
+    prefetch,
     smaller,
     store,
 )
@@ -25,6 +26,7 @@ CLOSED = np.float32(-1)
 """The affinity of an item that must not be recommended. Any other is above zero."""
 LINK_WEIGHT = 0.6
 
+_AHEAD = 4
 _HALF_LINKED = 10
 """With this many ratings, a person's own links count half."""
 
@@ -94,7 +96,10 @@ def fill_affinity(
             say, typicals = _link_shares(len(history))
             for entry, item in enumerate(history):
                 pull = say * _tolerance(value[starts[person] + entry], low, middle)
-                for place in range(links.shape[1]):
+                soon = history[min(entry + _AHEAD, len(history) - 1)] * links.shape[1]
+                prefetch(links, soon)
+                prefetch(link_weights, soon)
+                for place in range(links.shape[1] if pull else 0):
                     row[np.uint32(links[item, place])] += pull * link_weights[item, place]
             if len(themes.members):
                 walk(history, value[starts[person] :], middle, themes, arrivals, shares, row)
