@@ -105,6 +105,7 @@ def _python(sample):
     for key, what in CALLS.items():
         times = {name: figures[key] for name, figures in peers.items() if key in figures}
         yield what, _against(ours[key], times)
+    yield "Polars making a frame of one such list", seconds(ours["frame"])
     yield "One question", _over(ours["ask"], ours["history"], "a visitor's top 10")
     for what, work, path in (
         ("Read ratings", ra.read_ratings, sample.ratings),

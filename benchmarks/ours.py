@@ -56,6 +56,8 @@ def _time_calls(task, model, histories):
     task.timed_call("similar", model.similar)
     task.timed_call("explain", lambda user: model.explain(user, 1))
     task.timed_call("ask", lambda history: model.ask(history=history, n=1), histories)
+    columns = model.recommend(0).to_dict(as_series=False)
+    task.timed_call("frame", lambda _: pl.DataFrame(columns))
     task.timed("save", lambda: model.save(task.folder / "again.model"), tries=3)
     task.timed("load", lambda: ra.load(task.folder / "again.model"), tries=3)
 

@@ -45,6 +45,7 @@ def _importing_quickly() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(100_000)  # A command's higher one would let a server's garbage pile up.
         gc.enable()
 
 
