@@ -224,3 +224,11 @@ def test_real_files_need_no_options(data_dir, name, rows, scale):
 def test_a_last_row_is_skipped_only_if_it_sums_up_the_others(saved, last, users):
     text = f"```csv\nAbout,Films,\nuser,Up,Jaws\nann,4,5\nbob,2,3\n{last}\n```\n"
     assert len(read_ratings(saved(text), wide=True).users) == users
+
+
+def test_an_empty_column_with_no_header_is_named(tmp_path):
+    path = tmp_path / "gap.csv"
+    path.write_text("u1,,a,4\nu2,,b,3\nu1,,b,5\n")
+    with pytest.raises(InputError, match="column 2 would be the item, but it is empty"):
+        read_ratings(path)
+    assert len(read_ratings(path, user=1, item=3, rating=4)) == 3

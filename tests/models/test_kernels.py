@@ -29,9 +29,10 @@ from rateagain.models.bayes.triangles import factor_upper, solve_upper
 from rateagain.models.best import best_open
 from rateagain.models.companions import shared_sums
 from rateagain.models.concepts import Concepts
-from rateagain.models.histories import Histories, order_by
+from rateagain.models.histories import Histories
 from rateagain.models.means import ItemMean
 from rateagain.models.model import Forecast, NoSettings, People
+from rateagain.models.ordering import order_by
 from rateagain.models.panels import Panels
 from rateagain.models.products import sum_rows
 from rateagain.models.ranking import Audience, Ranker, Request

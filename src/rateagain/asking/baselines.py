@@ -7,7 +7,7 @@ import numpy as np
 from rateagain.asking.chosen import NEW, Chosen
 from rateagain.data.arrays import Floats, Ints, Mask, sums_by
 from rateagain.data.ratings import Ratings
-from rateagain.models.histories import starts_of
+from rateagain.models.ordering import starts_of
 from rateagain.noise.pairs import Pairs
 
 BASELINES = ("random", "popular", "entropy0")

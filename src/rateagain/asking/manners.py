@@ -8,12 +8,12 @@ from typing import Self
 
 import numpy as np
 
+from rateagain.arguments import share, whole_number
 from rateagain.asking.chosen import NEW, Chosen
 from rateagain.data.arrays import Ints
 from rateagain.data.ratings import Ratings
 from rateagain.errors import InputError
-from rateagain.models.histories import starts_of
-from rateagain.models.settings import share, whole_number
+from rateagain.models.ordering import starts_of
 from rateagain.noise.pairs import Pairs
 
 _DAY = 86_400

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from rateagain.arguments import whole_number
 from rateagain.asking.chosen import places_in_user
 from rateagain.data.arrays import Floats, Ints, Mask, sums_by
 from rateagain.data.ratings import Ratings
 from rateagain.data.vocabulary import ABSENT
 from rateagain.errors import InputError, not_one_of
-from rateagain.models.settings import whole_number
 from rateagain.noise.noisiness import Noisiness
 from rateagain.noise.pairs import Pairs
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rateagain.arguments import whole_number
 from rateagain.data.catalog import Catalog
 from rateagain.data.ratings import Ratings
 from rateagain.data.scale import Scale
@@ -15,7 +16,7 @@ from rateagain.evaluation.metrics import Figures, liked_pairs, list_metrics, rat
 from rateagain.evaluation.splits import Split, SplitName, given_split, split_ratings
 from rateagain.files.catalogs.read import CatalogSource, read_catalog
 from rateagain.files.ratings import RatingsSource, read_ratings
-from rateagain.models.settings import settings_by_model, whole_number
+from rateagain.models.settings import settings_by_model
 from rateagain.noise.measures import magic_barrier
 from rateagain.progress import log, without_warnings
 from rateagain.recommender.collection import Collection

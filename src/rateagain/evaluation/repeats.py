@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
+from rateagain.arguments import whole_number
 from rateagain.cluster.tasks import Client
 from rateagain.data.blocks import blocks
 from rateagain.data.scale import Scale
 from rateagain.files.ratings import RatingsSource, read_ratings
-from rateagain.models.settings import whole_number
 from rateagain.noise.denoise import check_rule, denoise_ratings
 from rateagain.noise.measures import measure
 from rateagain.noise.result import Noise

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from rateagain.arguments import whole_number
 from rateagain.data.ratings import Ratings
 from rateagain.errors import InputError
 from rateagain.files.ratings import RatingsSource
-from rateagain.models.settings import settings_by_model, whole_number
+from rateagain.models.settings import settings_by_model
 
 
 def study_settings(models: list[str], settings: Mapping[str, object]) -> dict[str, Any]:

@@ -90,6 +90,13 @@ def with_required(
     if missing and not is_clear:
         raise _missing(table, missing if table.header else missing[len(spare) :])
     guessed = dict(zip(missing, spare, strict=False))
+    if table.header is None and len(spare) > len(guessed):
+        for role, position in guessed.items():
+            if len(table) > 1 and not table.column(position).count():
+                raise InputError(
+                    f"{table.name}: with no header, {table.title(position)} would be the {role}, "
+                    f"but it is empty. Remove it, or give the positions with {_flags(missing)}."
+                )
     if guessed and table.header is not None:
         guesses = ", ".join(f"{table.title(at)} as the {role}" for role, at in guessed.items())
         table.note(f"took {guesses}. If that is wrong, use {_flags(missing)}.")

@@ -6,8 +6,8 @@ import numpy as np
 
 from rateagain.data.arrays import Ints
 from rateagain.kernels.threads import in_parallel, thread_count
-from rateagain.models.histories import order_by
 from rateagain.models.model import Forecast, Model, People
+from rateagain.models.ordering import order_by
 from rateagain.models.products import TILE
 from rateagain.models.ranking import Audience, Ranker, Request
 from rateagain.models.shortlist import Lists

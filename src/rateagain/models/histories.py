@@ -11,17 +11,10 @@ from rateagain.data.blocks import ROWS_A_BLOCK, constant
 from rateagain.data.ratings import Ratings
 from rateagain.kernels.compiling import kernel, step
 from rateagain.kernels.threads import even_slices, streamed
+from rateagain.models.ordering import FEW_KEYS, order_by, starts_of
 
 _HALF_LIFE = 365.25 * 86_400
 """A trial a year older than a pair's latest counts half: by then taste itself has moved."""
-_FEW_KEYS = 256
-"""These are sorted sooner than the groups are counted."""
-
-
-@kernel
-def _count(keys: Ints, counts: Ints) -> None:
-    for key in keys:
-        counts[key] += 1
 
 
 @kernel
@@ -46,13 +39,6 @@ def sum_over(history: Ints, of_items: Floats) -> float:
 def _sum_partners(starts: Ints, item: Ints, of_items: Floats, sums: Floats) -> None:
     for person in range(len(sums)):
         sums[person] = sum_over(item[starts[person] : starts[person + 1]], of_items)
-
-
-@kernel
-def _place(keys: Ints, next_place: Ints, order: Ints) -> None:
-    for row in range(len(keys)):
-        order[next_place[keys[row]]] = row
-        next_place[keys[row]] += 1
 
 
 @step
@@ -97,30 +83,6 @@ def _fold_trials(
     for who in range(1, len(starts)):
         starts[who] = max(starts[who], starts[who - 1])
     return pairs
-
-
-def starts_of(keys: Ints, groups: int) -> Ints:
-    """Where each group starts among rows sorted by key, and where the last one ends."""
-    starts = np.zeros(groups + 1, np.int64)
-    # Not `bincount`, which first copies the keys at twice their size.
-    _count(np.require(keys, np.int32, ["C", "W"]), starts[1:])
-    return np.cumsum(starts, out=starts)
-
-
-def entries_of(starts: Ints, rows: Ints) -> Ints:
-    """The places of the entries of some rows, row by row."""
-    counts = starts[rows + 1] - starts[rows]
-    shifts = starts[rows] - (np.cumsum(counts) - counts)
-    return np.asarray(np.arange(counts.sum()) + np.repeat(shifts, counts))
-
-
-def order_by(keys: Ints, groups: int) -> Ints:
-    """A stable argsort, in linear time, of keys below `groups`."""
-    if len(keys) <= _FEW_KEYS:
-        return keys.argsort(kind="stable").astype(np.int32)
-    order = np.empty(len(keys), np.int32)
-    _place(np.require(keys, np.int32, ["C", "W"]), starts_of(keys, groups), order)
-    return order
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,7 +149,7 @@ class Histories:
         cls, person: Ints, item: Ints, value: Floats, time: Floats | None, people: int, items: int
     ) -> Self:
         """From one row for each trial, in any order."""
-        if len(item) <= _FEW_KEYS:
+        if len(item) <= FEW_KEYS:
             order: Ints = np.lexsort((item, person))
         else:
             order = order_by(item, items).astype(np.intp)

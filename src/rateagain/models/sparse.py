@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from rateagain.data.arrays import Floats, Ints, sums_by
-from rateagain.models.histories import Histories, entries_of, order_by, starts_of
+from rateagain.models.histories import Histories
+from rateagain.models.ordering import entries_of, order_by, starts_of
 
 FLAT = 1e-6
 """Added to a squared length, so that what rounding leaves of zeros has no direction."""

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from rateagain.arguments import whole_number
 from rateagain.asking.baselines import BASELINES
 from rateagain.asking.manners import Manners
 from rateagain.asking.rerating import HINDSIGHT, NEEDS_HINDSIGHT, STRATEGIES
 from rateagain.errors import InputError, not_one_of
-from rateagain.models.settings import whole_number
 
 _KINDS = ("item", "topic", "rerate")
 _USUAL_QUESTIONS = 10

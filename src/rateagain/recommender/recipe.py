@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from rateagain.arguments import whole_number
 from rateagain.errors import InputError, not_one_of
 from rateagain.models.model import Model
 from rateagain.models.registry import MODELS, model_named
-from rateagain.models.settings import settings_by_model, whole_number
+from rateagain.models.settings import settings_by_model
 from rateagain.noise.denoise import check_rule
 from rateagain.recommender.collection import Collection
 from rateagain.recommender.engine import Diet

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from rateagain.arguments import require_known, share, whole_number
 from rateagain.cluster.tasks import Client, mapped
 from rateagain.data.arrays import Ints, Mask
 from rateagain.data.catalog import Catalog
@@ -23,7 +24,6 @@ from rateagain.memory import require_memory
 from rateagain.models.batches import ranked_lists
 from rateagain.models.model import Forecast
 from rateagain.models.ranking import Audience, Request
-from rateagain.models.settings import require_known, share, whole_number
 from rateagain.models.shortlist import Lists
 from rateagain.progress import log
 from rateagain.recommender import questions, saving

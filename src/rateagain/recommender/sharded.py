@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rateagain.arguments import require_known
 from rateagain.cluster.reading import Shards
 from rateagain.cluster.remote import Remote
 from rateagain.cluster.tasks import in_order, results
@@ -17,7 +18,6 @@ from rateagain.data.arrays import Ints
 from rateagain.errors import InputError
 from rateagain.files.atomic import check_writable
 from rateagain.files.pairs import read_pairs
-from rateagain.models.settings import require_known
 from rateagain.recommender.inputs import Id, Ids, find, note_new_users, note_unknown
 from rateagain.recommender.recommender import Recommender, users_a_task
 

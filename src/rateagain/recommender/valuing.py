@@ -9,7 +9,7 @@ from rateagain.asking.manners import Manners
 from rateagain.asking.value import Person
 from rateagain.data.arrays import Floats, Ints, Mask
 from rateagain.kernels.threads import one_blas_thread
-from rateagain.models.histories import starts_of
+from rateagain.models.ordering import starts_of
 from rateagain.models.ranking import Audience
 from rateagain.noise.pairs import Pairs
 from rateagain.progress import tracked

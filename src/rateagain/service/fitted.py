@@ -12,7 +12,7 @@ from rateagain.data.catalog import EMPTY_CATALOG
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import ABSENT
 from rateagain.files.model_file import as_bytes, from_bytes
-from rateagain.models.histories import order_by, starts_of
+from rateagain.models.ordering import order_by, starts_of
 from rateagain.recommender import saving
 from rateagain.recommender.fitting import fit
 from rateagain.recommender.recommender import Recommender

@@ -8,13 +8,13 @@ from functools import partial
 from threading import Event
 from typing import Any, Self, TypeAlias
 
+from rateagain.arguments import whole_number
 from rateagain.asking.manners import Manners
 from rateagain.data.catalog import Catalog
 from rateagain.data.scale import Scale
 from rateagain.data.vocabulary import id_text
 from rateagain.errors import InputError, UnavailableError
 from rateagain.kernels.threads import one_blas_thread
-from rateagain.models.settings import whole_number
 from rateagain.progress import without_warnings
 from rateagain.recommender.question_request import QuestionRequest
 from rateagain.recommender.recommender import Recommender

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from rateagain.arguments import whole_number
 from rateagain.cluster.tasks import Client
 from rateagain.data.scale import Scale
 from rateagain.evaluation.interview import arms, curves
@@ -17,7 +18,6 @@ from rateagain.evaluation.report.report import Report
 from rateagain.evaluation.study_arguments import data_name, study_settings
 from rateagain.files.catalogs.read import CatalogSource, read_catalog
 from rateagain.files.ratings import RatingsSource, read_ratings
-from rateagain.models.settings import whole_number
 from rateagain.recommender.collection import Collection
 from rateagain.words import counted
 

@@ -11,8 +11,9 @@ from rateagain.kernels.memory import aligned
 from rateagain.kernels.threads import in_parallel
 from rateagain.models.bayes.features import Described, Features, energy_of, octaves
 from rateagain.models.concepts import Concepts
-from rateagain.models.histories import Histories, Matrix, entries_of
+from rateagain.models.histories import Histories, Matrix
 from rateagain.models.model import Model, People
+from rateagain.models.ordering import entries_of
 from rateagain.models.parts import Whole
 from rateagain.models.products import sum_rows
 from rateagain.models.spectrum import Spectrum, damping

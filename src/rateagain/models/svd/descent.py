@@ -15,7 +15,7 @@ from rateagain.kernels.compiling import kernel, step
 from rateagain.kernels.lanes import LANES, PAD, load, padded, prefetch, spread, store
 from rateagain.kernels.memory import aligned_zeros
 from rateagain.kernels.threads import in_parallel
-from rateagain.models.histories import order_by, starts_of
+from rateagain.models.ordering import order_by, starts_of
 from rateagain.models.products import row_product
 from rateagain.models.svd.settings import SvdSettings, penalty
 

@@ -16,7 +16,7 @@ from pydantic import (
 
 from rateagain.data.vocabulary import id_text
 from rateagain.errors import FieldError, not_one_of
-from rateagain.store.answers import MOST_ID_LENGTH, VISITOR_PREFIX
+from rateagain.store.answers import MOST_ID_LENGTH, VISITOR_PREFIX, id_problem
 from rateagain.web.api.limits import MOST_FILTERS, MOST_RESULTS, MOST_ROWS, MOST_TEXT_LENGTH
 
 _LARGEST_EXACT_FLOAT = 2**53
@@ -60,10 +60,9 @@ def checked_id(given: object) -> str:
     is_whole = type(given) is float and given.is_integer() and abs(given) < _LARGEST_EXACT_FLOAT
     if not (type(given) in (str, int) or is_whole):
         raise ValueError("An id is text, or a whole number of at most 64 bits.")
-    text = id_text(given)
-    if not 0 < len(text) <= MOST_ID_LENGTH:
-        raise ValueError(f"An id has 1 to {MOST_ID_LENGTH:,} characters, not {len(text):,}.")
-    return _without_nul(text)
+    if problem := id_problem(text := id_text(given)):
+        raise ValueError(f"The id {problem}.")
+    return text
 
 
 def _not_a_visitor(user: str) -> str:
