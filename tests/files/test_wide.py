@@ -83,3 +83,10 @@ def test_a_column_far_above_the_ratings_is_no_item(saved, scale):
 )
 def test_a_high_column_that_may_be_an_item_stays(saved, text, options):
     assert len(read_ratings(saved(text), wide=True, **options).items) == 4
+
+
+@pytest.mark.parametrize("times", [1, 2, 20])
+def test_a_small_groups_favourite_is_an_item(saved, times):
+    marks = [[2, 3, 5, 2], [3, 2, 5, 3], [2, 2, 4, 3]]
+    rows = [f"u{n}," + ",".join(str(times * m) for m in row) for n, row in enumerate(marks)]
+    assert len(read_ratings(saved("\n".join(["name,A,B,C,D", *rows])), wide=True)) == 12

@@ -68,3 +68,14 @@ def test_a_failed_formula_is_not_dropped_in_silence(workbook):
     ratings = ra.read_ratings(path, wide=True)
     assert len(ratings) == 3
     assert "in cell C2" in ratings.notes[0]
+
+
+def test_items_with_only_a_title_are_no_remarks(workbook):
+    rows = [["title", "artist"], ["Irises", "Van Gogh"], ["Milkmaid", "Vermeer"], []]
+    assert len(ra.read_catalog(workbook([*rows, ["The Night Watch"], ["Black Square"]])).items) == 4
+
+
+def test_ratings_above_a_header_are_no_title(workbook):
+    rows = [[1, 2, 3], [1, 3, 4], [], ["user", "item", "rating"], [3, 3, 3], [4, 4, 4]]
+    with pytest.raises(ra.InputError, match="row 4"):
+        ra.read_ratings(workbook(rows))

@@ -164,3 +164,11 @@ def test_ask_picks_the_rating_that_looks_like_a_slip():
     fitted = ra.fit(pl.concat([DATA.train.filter(pl.col("user") != "4"), rows]))
     assert fitted.ask("4", n=1, strategy="surprise")["item"].item() == slip
     assert fitted.ask(history=rows, n=1, strategy="surprise")["item"].item() == slip
+
+
+@pytest.mark.parametrize(
+    ("given", "message"), [(pd.NA, "An id is empty"), (np.array([1, 2]), "not a list of rows")]
+)
+def test_what_pandas_and_numpy_make_in_place_of_an_id_is_refused(fitted, given, message):
+    with pytest.raises(ra.InputError, match=message):
+        fitted.recommend([given])

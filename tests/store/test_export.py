@@ -91,7 +91,18 @@ def test_a_scale_file_does_not_outlive_its_export_or_overrule_a_store(filled, st
     assert "The scale is 0:20." in run(["import", "--db", db, str(file)]).stderr
     with Store.open(tmp_path / "usual.db", create=True) as usual:
         run(["export", "--db", usual.location, "-o", str(file)])
-    assert list(tmp_path.glob("all.*")) == [file]
+    assert file.with_suffix(".csv.scale").read_text().startswith("1:5:1\n")
+
+
+def test_a_scale_file_holds_only_for_its_own_export(filled, db, tmp_path):
+    one, other = tmp_path / "one.csv", tmp_path / "other.csv"
+    run(["export", "--db", filled.location, "-o", str(one)])
+    other.write_text("user,item,rating\nu,a,4\n")
+    other.with_suffix(".csv.scale").write_text("1:5")
+    assert "The scales differ" in run(["import", "--db", db, str(one), str(other)], 2).stderr
+    one.write_text(other.read_text())
+    assert "has changed since" in run(["import", "--db", db, str(one)], 2).stderr
+    assert "The scale is 1:5" in run(["import", "--db", db, str(one), "--scale", "1:5"]).stderr
 
 
 def test_an_empty_store_exports_a_header(db, store):

@@ -253,3 +253,17 @@ def test_a_museums_works_join_the_catalogue_files(tmp_path, monkeypatch):
         labels = dict(stored_catalog(store).catalog.items["id", "label"].rows())
     assert labels.pop("work-7") == "a stand-in"
     assert set(labels) == set(ra.read_catalog(catalog).items["id"])
+
+
+def test_an_erasure_that_found_nothing_is_remembered(store):
+    assert erase_user(store, "u") == 0
+    assert add(store, [("u", "a", 3), ("v", "a", 4)]).erased == 1
+
+
+def test_a_withdrawn_item_brings_no_topics(store, db, tmp_path):
+    command = ["import", "--db", db, "--catalog", str(tmp_path / "works.csv")]
+    for artist in "Vermeer", "Newman":
+        (tmp_path / "works.csv").write_text(f"id,title,artist\na,A,{artist}\nb,B,Vermeer\n")
+        run(command)
+        withdraw_items(store, ["a"])
+    assert stored_catalog(store).catalog.topics["label"].to_list() == ["Vermeer"]

@@ -27,7 +27,7 @@ class Reference:
     """For answers that arrive in order: each pair is a list of those that stand."""
 
     def __init__(self):
-        self.pairs, self.ids, self.rows = {}, {}, 0
+        self.pairs, self.resets, self.ids, self.rows = {}, {}, {}, 0
 
     def record(self, group):
         if any(each.rating == 9 for each in group):
@@ -37,13 +37,19 @@ class Reference:
             content = each.item, each.rating, each.rerating
             if each.id and contents.setdefault((each.user, each.id), content) != content:
                 return ConflictError
-        return [self._take(each) for each in group]
+        taken = [self._take(each) for each in group]
+        return [result._replace(stands=self._stands(result, own)) for result, own in taken]
+
+    def _stands(self, result, answer):
+        pair = answer.user, answer.item
+        if result.event == "removal":
+            return self.resets[pair] is answer
+        return result.event is None or any(each is answer for each in self.pairs[pair])
 
     def _take(self, answer):
         if (key := (answer.user, answer.id)) in self.ids:
             _, result, first = self.ids[key]
-            stands = any(each is first for each in self.pairs[answer.user, answer.item])
-            return result._replace(is_retry=True, stands=stands)
+            return result._replace(is_retry=True), first
         trials = self.pairs.setdefault((answer.user, answer.item), [])
         is_rated = any(each.rating is not None for each in trials)
         if answer.removal:
@@ -60,7 +66,9 @@ class Reference:
         if answer.id:
             self.ids[key] = (answer.item, answer.rating, answer.rerating), result, answer
         self.rows += result.event is not None
-        return result
+        if result.event in ("removal", "correction"):
+            self.resets[answer.user, answer.item] = answer
+        return result, answer
 
     def standing(self):
         return {
@@ -229,3 +237,8 @@ def test_an_erasure_leaves_no_trace_in_the_files(tmp_path, monkeypatch, is_large
         assert not any(user.encode() in file.read_bytes() for file in files)
         assert all(file.stat().st_mode & 0o077 == 0 for file in files)
         assert len(standing(store, ["other"])) == 251
+
+
+def test_an_answer_that_its_own_request_replaces_does_not_stand(store):
+    receipts = give(store, Answer("u", "i", 1), Answer("u", "i", 5))
+    assert [each.stands for each in receipts] == [False, True]

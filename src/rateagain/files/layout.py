@@ -1,5 +1,6 @@
 """Finding the table on a sheet, among titles, comments, and empty rows and columns."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,6 +13,11 @@ from rateagain.files.table import HeaderTest, Row, Table, is_number
 
 _MOST_TITLES = 3
 _ROUNDING = 0.051
+_REMARK = re.compile(
+    r"[*©]|(sources?|notes?|nb|quelle|bron|fuente|fonte) ?:|copyright\b"
+    r"|(as of|last updated|(exported|generated|printed|updated) (on|by|from|at|\d+))\b",
+    re.IGNORECASE,
+)
 _SUMS = ("total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale")
 _MEANS = ("average", "avg", "mean", "mittelwert", "moyenne", "media", "gemiddelde")
 
@@ -31,7 +37,7 @@ def find_body(sheet: Table, is_header: HeaderTest) -> Table:
     header_row = _header_row(head, is_header)
     if header_row is None:  # Only an empty line tells a title from an id, or details from data.
         gaps = (table.lines.head(_MOST_TITLES + 1).diff() > 1).arg_true()
-        header_row = next((row for row in gaps if is_header(head[row])), None)
+        header_row = next((row for row in gaps if _is_set_apart(head, row, is_header)), None)
     start = _title_rows(head) if header_row is None else header_row
     table.note_rows(np.arange(len(table)) < start, "skipped {rows} above the table")
     table = _without_margins(table.from_row(start))
@@ -84,6 +90,12 @@ def _header_row(head: Sequence[Row], is_header: HeaderTest) -> int | None:
     return 0 if found[0] == 0 else None
 
 
+def _is_set_apart(head: Sequence[Row], row: int, is_header: HeaderTest) -> bool:
+    """Whether this is a header, and no row above it has its numbers just where the data has."""
+    above, data = ([[*map(is_number, each)] for each in rows] for rows in (head[:row], head[row:]))
+    return is_header(head[row]) and not (len(data) > 1 and any(data[1]) and data[1] in above)
+
+
 def _title_rows(head: Sequence[Row]) -> int:
     """How many leading rows are comments, or a lone cell above a wider table."""
     least = min(2, max(map(_filled, head)))
@@ -115,7 +127,8 @@ def _without_footer(table: Table) -> Table:
     if len(gaps) != 1 or not gaps[0] or _filled(rows[gaps[0]]) < 2:
         return table
     below = rows[gaps[0] + 1 :]
-    if not all(_filled(row) == 1 and " " in (row[0] or "") for row in below):
+    # A catalogue's item may have nothing but its title, so the first must read like a remark.
+    if any(_filled(row) > 1 for row in below) or not _REMARK.match(below[0][0] or ""):
         return table
     return table.skip(np.arange(len(table)) >= len(table) - len(below), "below the table")
 

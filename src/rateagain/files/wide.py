@@ -21,6 +21,7 @@ from rateagain.files.table import Table
 WIDE_CURE = "If each row is a user and each column an item, give --wide."
 _ROW_ROLES: tuple[Role, ...] = ("user", "time", "trial")
 _LEAST_TELLING = 3
+_MOST_MARKS = 10
 _NOT_ITEM = re.compile(
     r"age(group|range|years)?|gender|sex|(year|date)ofbirth|birth(year|date)|country|city|zip(code)?"
     r"|postcode|email(address)?|education|income|occupation|duration(inseconds)?|comments?|notes?"
@@ -115,7 +116,10 @@ def _far_above(
     np.maximum.at(high, column, value)
     bottom, top = np.median(low[counts > 0]), np.median(high[counts > 0])
     is_apart = (counts >= _LEAST_TELLING) & (low > top) & (high - top > top - bottom)
-    is_apart &= low > (high[~is_apart].max() if scale is None else scale.high)
+    # In a small group, one film may well get better marks than all the others.
+    if scale is None and high[~is_apart].max() > _MOST_MARKS:
+        return np.zeros(0, np.int64)
+    is_apart &= low > (_MOST_MARKS if scale is None else scale.high)
     return np.flatnonzero(is_apart & (top > bottom))
 
 

@@ -48,15 +48,20 @@ def find(vocabulary: Vocabulary, given: Ids | pl.Series, once_each: bool = False
             held = np.array(list(dict.fromkeys(held.tolist())), np.int32)
         return Found(vocabulary.take(held), held)
     else:
-        if any(isinstance(value, tuple | list | dict) for value in values):
+        if any(isinstance(value, tuple | list | dict | np.ndarray) for value in values):
             raise InputError("Expected an id or a list of ids, not a list of rows.")
-        is_missing = any(value is None or value != value for value in values)
+        is_missing = any(map(_is_missing, values))
         texts = [id_text(value) for value in values]
         texts = list(dict.fromkeys(texts)) if once_each else texts
         ids, numbers = pl.Series(texts, dtype=pl.String), vocabulary.numbers_of(texts)
     if is_missing:
         raise InputError("An id is empty. Remove it from the list.")
     return Found(ids, np.where(numbers == ABSENT, np.int32(len(vocabulary)), numbers))
+
+
+def _is_missing(value: object) -> bool:
+    """None, NaN or one of pandas' own, whose `NA` is neither equal nor unequal to itself."""
+    return value is None or type(value).__name__ == "NAType" or value != value
 
 
 def _listed(given: Any) -> Sequence[Any] | pl.Series:

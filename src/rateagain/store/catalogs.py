@@ -113,9 +113,10 @@ def withdraw_items(store: Store, ids: Iterable[str]) -> int:
 
 
 def without_withdrawn(connection: Connection, catalog: Catalog) -> tuple[Catalog, int]:
-    """The rest of the catalogue, and how many concepts that lacks."""
+    """The rest, without the topics that only they had, and how many were withdrawn."""
     rest = without(catalog, read_frame(connection, select(_withdrawn))["id"])
-    return rest, len(catalog.concepts) - len(rest.concepts)
+    orphans = catalog.links.join(rest.links, on="topic", how="anti")["topic"]
+    return without(rest, orphans), len(catalog.concepts) - len(rest.concepts)
 
 
 def _delete(connection: Connection, table: Table, column: str, ids: pl.Series) -> None:

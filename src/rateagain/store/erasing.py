@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, func, insert, select
 from rateagain.data.arrays import Mask
 from rateagain.data.ratings import Ratings
 from rateagain.store import schema, tables
-from rateagain.store.answers import storable_ids
+from rateagain.store.answers import VISITOR_PREFIX, storable_ids
 from rateagain.store.database import Store, bump, put_setting, setting_of
 
 SALT = "erasure_salt"
@@ -32,9 +32,11 @@ def erase_user(store: Store, user: str) -> int:
                 if "user" in table.c:
                     deleted = connection.execute(delete(table).where(table.c.user == own))
                     counts[table.name] = deleted.rowcount
-            if any(counts.values()):
+            # A file may hold someone of whom the store has nothing, but no such visitor.
+            if any(counts.values()) or not own.startswith(VISITOR_PREFIX):
                 # A wrong clock may have dated an answer in the future.
                 _remember(connection, own, until=max(time.time(), latest or 0))
+            if any(counts.values()):
                 bump(connection, "erasures")
     return counts.get(tables.log.name, 0)
 
@@ -54,7 +56,9 @@ def _remember(connection: Connection, user: str, until: float) -> None:
     if (salt := setting_of(connection, SALT)) is None:
         put_setting(connection, SALT, salt := secrets.token_hex(16))
     digest = _digest(salt, user)
-    connection.execute(delete(_erased).where(_erased.c.digest == digest))
+    is_own = _erased.c.digest == digest
+    until = max(until, connection.scalar(select(_erased.c.until).where(is_own)) or 0)
+    connection.execute(delete(_erased).where(is_own))
     connection.execute(insert(_erased).values(digest=digest, until=until))
 
 

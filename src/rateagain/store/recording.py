@@ -85,7 +85,16 @@ class _Batch:
         self._by_id = {(each.user, each.id): each for each in chain(known, *current.values())}
 
     def take(self, group: list[_Given]) -> list[Recorded] | InputError:
-        return self._conflict(group) or [self._take(*given) for given in group]
+        if conflict := self._conflict(group):
+            return conflict
+        taken = [self._take(*given) for given in group]
+        # Only now, since an answer may replace one that came just before it.
+        return [
+            Recorded(None, 0, False)
+            if entry is None
+            else Recorded(entry.event, entry.trial, entry is not own, bool(entry.is_current))
+            for entry, (_, own) in zip(taken, group, strict=True)
+        ]
 
     def _conflict(self, group: list[_Given]) -> ConflictError | None:
         own: dict[tuple[str, str], Entry] = {}
@@ -97,12 +106,13 @@ class _Batch:
                     return ConflictError(message, index, "id")
         return None
 
-    def _take(self, answer: Answer, entry: Entry) -> Recorded:
+    def _take(self, answer: Answer, entry: Entry) -> Entry | None:
+        """What the log holds for it, which for a retry is the first try's entry."""
         if entry.id is not None and (first := self._by_id.get((entry.user, entry.id))):
-            return Recorded(first.event, first.trial, True, bool(first.is_current))
+            return first
         pair = self._pairs[entry.user, entry.item]
         if answer.removal and not pair.trials:
-            return Recorded(None, 0, False)
+            return None
         if entry.id is not None:
             self._by_id[entry.user, entry.id] = entry
         starts_over = answer.removal or (entry.rating is not None and not answer.rerating)
@@ -114,7 +124,7 @@ class _Batch:
             pair.start_over(entry, event)
         else:
             pair.add_trial(entry, is_late=answer.time is not None)
-        return Recorded(entry.event, entry.trial, False, entry.is_current)
+        return entry
 
     def _is_outdated(self, answer: Answer, pair: Pair, starts_over: bool) -> bool:
         """An answer that was delayed on its way must not undo a newer one."""
