@@ -20,7 +20,13 @@ from rateagain.recommender.questions import expected_change
 
 def interviews(users=500, items=100_000):
     films = _read("ml-1m")
-    rows = [*_films(films, users), *_topics(users), *_disagreement(), *_third_trial(users)]
+    rows = [
+        *_films(films, users),
+        _everyone(films),
+        *_topics(users),
+        *_disagreement(),
+        *_third_trial(users),
+    ]
     rows += [*_film_times(films), _large_collection(items)]
     print_table("Asking", ("What", "Result", "Target"), rows)
 
@@ -44,6 +50,16 @@ def _films(ratings, users):
     )
     yield "`popular` at 20, 35, 40", ", ".join(_rmse(long, popular, n) for n in (20, 35, 40)), ""
     yield "`entropy0`, `random` at 20", ", ".join(_rmse(short, arm) for arm in others), ""
+
+
+def _everyone(ratings):
+    """A panel of 500 is too small to tell 20 chosen questions from 35 popular ones."""
+    value, popular = arms.for_newcomers((arms.ITEM,), ["popular"])
+    panel = Panel(ratings, len(ratings.users), "pairs", seed=0)
+    short, long = run(panel, (Plan([value], [0, 20]), Plan([popular], [0, 35, 40])))
+    errors = _rmse(short, value), *(_rmse(long, popular, n) for n in (35, 40))
+    what = f"ML-1M, all {len(panel.users):,} users in 5 folds: `value` at 20, `popular` at 35, 40"
+    return what, ", ".join(errors), "the same"
 
 
 def _compared(results):

@@ -17,6 +17,7 @@ from rateagain.kernels.threads import even_slices, thread_count
 from rateagain.models.affinity import Affinity
 from rateagain.models.affinity_kernels import CLOSED
 from rateagain.models.bayes.echoes import echo_weights
+from rateagain.models.bayes.features import Features
 from rateagain.models.bayes.forecasts import fill_forecasts, fill_surprises
 from rateagain.models.bayes.model import Bayes
 from rateagain.models.bayes.noisiness import expected_noisiness, precision_belief
@@ -376,3 +377,11 @@ def test_companions_of_rarely_rated_items():
     companions = training_of(rated).companions
     assert companions.item[:200, 0].tolist() == (np.arange(200) ^ 1).tolist()
     assert not companions.tie[:200, 1:].any()
+
+
+@pytest.mark.parametrize(("fewest", "lengths"), [(20, [0.55, 0.75, 1, 1]), (4, [1, 1, 1, 1])])
+def test_a_history_that_has_just_begun_has_a_fainter_direction(fewest, lengths):
+    features = Features(np.zeros((1, 16), "f"), 0.0, fewest, 100, 3.0)
+    described = features.from_directions(np.ones((4, 16), "f"), np.array([2, 10, 20, 500]))
+    np.testing.assert_allclose(np.linalg.norm(described[:, 2:], axis=1), lengths, rtol=1e-6)
+    np.testing.assert_allclose(described[2:, 1], np.log([20, 100]) - 3, atol=1e-6)

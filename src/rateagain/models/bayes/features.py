@@ -19,6 +19,8 @@ _FAINT_RATINGS = 6
 """A direction made from this few ratings is half trusted."""
 _LEAST_CUT_OFF = 5
 """Data with no shorter row was cut off there, so a shorter one has most likely only just begun."""
+_PROMPTED = 0.5
+"""Such a beginning also tells less by what it holds, which is partly what the person was shown."""
 LEADING = 2
 """The constant and the count come before the direction."""
 Constants: TypeAlias = tuple[float, int, int, float]
@@ -39,9 +41,10 @@ def describe_row(
     out[0] = 1
     # Nothing was learnt about counts outside those that the data had.
     out[1] = math.log(min(max(count, fewest), most)) - typical_log_count
+    shrink = 1 / math.sqrt(row_product(directions, row, directions, row) + faint)
     if fewest >= _LEAST_CUT_OFF:
         out[1] *= 1 - strangeness(count, fewest)
-    shrink = 1 / math.sqrt(row_product(directions, row, directions, row) + faint)
+        shrink *= 1 - _PROMPTED * strangeness(count, fewest)
     for cell in range(0, directions.shape[1], LANES):
         store(out, LEADING + cell, load(directions[row], cell) * shrink)
 
